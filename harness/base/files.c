@@ -1,0 +1,76 @@
+#include "base/files.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+
+bool file_write(const char *path, const void *data, gssize size, GError **error)
+{
+    return g_file_set_contents_full(path, data, size, G_FILE_SET_CONTENTS_CONSISTENT, 0644, error);
+}
+
+bool folder_make(const char *path, GError **error)
+{
+    if (g_mkdir_with_parents(path, 0755) != 0)
+        return fail_input(error, "cannot make the folder %s: %s", path, g_strerror(errno));
+    return true;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+char **folder_list(const char *path, GError **error)
+{
+    g_autoptr(GDir) folder = g_dir_open(path, 0, error);
+    if (!folder)
+        return NULL;
+    GPtrArray *names = g_ptr_array_new();
+    for (const char *name; (name = g_dir_read_name(folder));)
+        g_ptr_array_add(names, g_strdup(name));
+    g_ptr_array_sort(names, compare_names);
+    g_ptr_array_add(names, NULL);
+    return (char **)g_ptr_array_free(names, FALSE);
+}
+
+static bool add_tree(GStrvBuilder *files, const char *root, const char *below, GError **error)
+{
+    g_autofree char *folder = g_build_filename(root, below, NULL);
+    g_auto(GStrv) names = folder_list(folder, error);
+    if (!names)
+        return false;
+    for (char **name = names; *name; name++) {
+        g_autofree char *relative = g_build_filename(below, *name, NULL);
+        g_autofree char *path = g_build_filename(root, relative, NULL);
+        if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+            g_strv_builder_add(files, relative);
+        else if (g_file_test(path, G_FILE_TEST_IS_DIR) &&
+                 !g_file_test(path, G_FILE_TEST_IS_SYMLINK) &&
+                 !add_tree(files, root, relative, error))
+            return false;
+    }
+    return true;
+}
+
+char **folder_list_tree(const char *path, GError **error)
+{
+    g_autoptr(GStrvBuilder) files = g_strv_builder_new();
+    return add_tree(files, path, "", error) ? g_strv_builder_end(files) : NULL;
+}
+
+static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,
+                        G_GNUC_UNUSED int kind, G_GNUC_UNUSED struct FTW *walk)
+{
+    return remove(path);
+}
+
+bool tree_remove(const char *path, GError **error)
+{
+    if (nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS) != 0 && errno != ENOENT)
+        return fail_run(error, "cannot remove %s: %s", path, g_strerror(errno));
+    return true;
+}

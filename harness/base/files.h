@@ -1,0 +1,21 @@
+/* Files and folders. Nothing made here is writable by others, whatever the umask. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Replaces a file atomically. A size of -1 means a string. */
+bool file_write(const char *path, const void *data, gssize size, GError **error);
+
+/* Makes a folder and its missing parents. */
+bool folder_make(const char *path, GError **error);
+
+/* The names in a folder, sorted. */
+char **folder_list(const char *path, GError **error);
+
+/* The regular files at any depth below a folder, as sorted paths relative to it. Links to files are
+ * listed; links to folders are not entered. */
+char **folder_list_tree(const char *path, GError **error);
+
+/* Removes a file, or a folder with its contents, following no link. A missing one is no failure. */
+bool tree_remove(const char *path, GError **error);

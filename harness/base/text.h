@@ -1,0 +1,14 @@
+/* Text that comes from users or their programs, on its way to a person. */
+#pragma once
+
+#include <glib.h>
+
+/* "; did you mean 'X'?" for the candidate nearest to a misspelt word, or "" if none is near.
+ * `candidates` ends with NULL. */
+char *text_suggestion(const char *word, const char *const *candidates);
+
+/* Valid UTF-8 that cannot command a terminal: control characters are written as escapes. */
+char *text_printable(const char *text);
+
+/* The same for a message of several lines: newlines and tabs stay. */
+char *text_printable_lines(const char *text);

@@ -1,0 +1,58 @@
+/* The command table, which yields dispatch, help and MCP tools. */
+#pragma once
+
+#include <limits.h>
+#include <stdio.h>
+
+#include "base/error.h"
+
+typedef enum {
+    OPTION_FLAG,
+    OPTION_TEXT,    /* given twice, the last counts */
+    OPTION_LIST,    /* may be given many times */
+    OPTION_INTEGER, /* from 0 to INT_MAX */
+    OPTION_NUMBER,
+} OptionKind;
+
+typedef struct {
+    const char *name; /* without the dashes */
+    OptionKind kind;
+    const char *value_name;
+    const char *help;
+    char letter; /* the short form, if there is one */
+} Option;
+
+typedef struct Arguments Arguments;
+
+#define ANY_OPERANDS UINT_MAX
+enum {
+    MAX_OPTION_GROUPS = 6
+};
+
+typedef struct {
+    const char *name;
+    const char *operands; /* as shown in the usage line */
+    unsigned min_operands;
+    unsigned max_operands;
+    const char *summary;
+    const char *details; /* optional: lines for --help, below the summary */
+    /* Arrays that each end with {0}, so that commands can share options. */
+    const Option *options[MAX_OPTION_GROUPS];
+    bool read_only; /* it answers on stdout and changes nothing */
+    /* On false the error gives the message and the exit code. */
+    bool (*run)(const Arguments *arguments, GError **error);
+} Command;
+
+/* Every command, in the order of the help, ended by NULL. */
+extern const Command *const commands[];
+
+/* The --json that every reporting command has. */
+extern const Option json_options[];
+
+const Command *command_find(const char *name, GError **error);
+
+/* The options of all of a command's groups, as `const Option *`. */
+GPtrArray *command_options(const Command *command);
+
+void command_print_help(const Command *command, FILE *out);
+void commands_print_help(FILE *out);

@@ -1,0 +1,23 @@
+/* The one list of commands. Each is defined in the file of its name. */
+#include "cli/command.h"
+
+/* clang-format off */
+#define COMMANDS(X) \
+    /* Clusters */ \
+    \
+    /* Flame graphs */ \
+    \
+    /* Questions about stacks */ \
+    \
+    /* Questions about events and logs */ \
+    \
+    /* Other interfaces */ \
+    X(help)
+/* clang-format on */
+
+#define DECLARE(name) extern const Command name##_command;
+#define ROW(name) &name##_command,
+
+COMMANDS(DECLARE)
+
+const Command *const commands[] = {COMMANDS(ROW) NULL};

@@ -1,0 +1,46 @@
+#include <errno.h>
+#include <string.h>
+
+#include "base/terminal.h"
+#include "cli/arguments.h"
+
+static bool dispatch(int argc, char **argv, GError **error)
+{
+    if (strcmp(argv[0], "--version") == 0) {
+        puts("pprof-cluster " PROGRAM_VERSION);
+        return true;
+    }
+    bool asks_for_help = strcmp(argv[0], "--help") == 0 || strcmp(argv[0], "-h") == 0;
+    const Command *command = command_find(asks_for_help ? "help" : argv[0], error);
+    g_autoptr(Arguments) arguments = command ? arguments_parse(command, argc, argv, error) : NULL;
+    if (!arguments)
+        return false;
+    if (arguments_has(arguments, "help")) {
+        command_print_help(command, stdout);
+        return true;
+    }
+    return command->run(arguments, error);
+}
+
+static bool flush_results(GError **error)
+{
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return fail_run(error, "cannot write to standard output: %s", g_strerror(errno));
+    return true;
+}
+
+int main(int argc, char **argv)
+{
+    /* GLib's own messages would otherwise land among the results. */
+    g_log_writer_default_set_use_stderr(TRUE);
+    if (argc < 2) {
+        commands_print_help(stderr);
+        return STATUS_BAD_INPUT;
+    }
+    g_autoptr(GError) error = NULL;
+    if (dispatch(argc - 1, argv + 1, &error) && flush_results(&error))
+        return STATUS_OK;
+    fflush(stdout);
+    terminal_note("pprof-cluster: %s", error->message);
+    return (int)error_status(error);
+}

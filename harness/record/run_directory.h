@@ -1,0 +1,44 @@
+/* Reads a run directory. docs/run-directory.md describes its files. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/json.h"
+
+enum {
+    RUN_FORMAT = 1
+};
+
+typedef struct {
+    char *path;
+    json_t *manifest;
+} RunDirectory;
+
+/* One file of one node. */
+typedef struct {
+    char *role;
+    char *node;
+    char *path; /* ready to open */
+} RunFile;
+
+/* Whether the path is a folder with a manifest. */
+bool run_directory_exists(const char *path);
+
+RunDirectory *run_directory_open(const char *path, GError **error);
+void run_directory_free(RunDirectory *run);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RunDirectory, run_directory_free)
+
+/* The measured window, in ms since the epoch. False if the run ended before it began. */
+bool run_directory_window(const RunDirectory *run, int64_t *start_ms, int64_t *end_ms);
+
+typedef enum {
+    RUN_RECORDINGS,
+    RUN_OUTPUT_LOGS,
+    RUN_GC_LOGS,
+    RUN_LATENCY_LOGS,
+} RunFileKind;
+
+/* The files of one kind, as RunFile, in the order of the nodes; there may be none. `role` and
+ * `node` narrow the choice unless NULL; one that the run does not have is an error. */
+GPtrArray *run_directory_files(const RunDirectory *run, RunFileKind kind, const char *role,
+                               const char *node, GError **error);
