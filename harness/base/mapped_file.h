@@ -1,0 +1,23 @@
+/* A file's contents as one range of memory, whatever its size. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    const char *name;
+    const uint8_t *data; /* never NULL */
+    size_t size;
+    bool mapped; /* false in one that a caller lays over its own memory */
+    bool cut;    /* it was gzip data that broke off; this is what came before */
+} MappedFile;
+
+/* Gzip data, known by its first bytes, is unpacked. It goes, as a pipe's data does, to a temporary
+ * file without a name, so memory does not grow with it. */
+MappedFile *mapped_file_open(const char *path, GError **error);
+void mapped_file_free(MappedFile *file);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(MappedFile, mapped_file_free)
+
+/* Stops a range that has been read from counting as the process's memory. It stays readable. */
+void mapped_file_release(const MappedFile *file, const uint8_t *from, const uint8_t *to);
