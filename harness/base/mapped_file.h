@@ -5,6 +5,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum {
+    MAPPED_FILE_STRIDE = 2 << 20
+};
+
 typedef struct {
     const char *name;
     const uint8_t *data; /* never NULL */
@@ -21,3 +25,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(MappedFile, mapped_file_free)
 
 /* Stops a range that has been read from counting as the process's memory. It stays readable. */
 void mapped_file_release(const MappedFile *file, const uint8_t *from, const uint8_t *to);
+
+/* For a reader that moves forward: releases what lies between *mark and `at` once that is enough to
+ * be worth a system call, and moves the mark. */
+static inline void mapped_file_release_behind(const MappedFile *file, const uint8_t **mark,
+                                              const uint8_t *at)
+{
+    if (G_UNLIKELY(at - *mark >= MAPPED_FILE_STRIDE)) {
+        mapped_file_release(file, *mark, at);
+        *mark = at;
+    }
+}

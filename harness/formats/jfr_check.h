@@ -5,6 +5,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum {
+    JFR_MAX_WARNINGS = 20
+};
+
 typedef struct {
     bool whole;        /* nothing is lost, and no chunk is still being written */
     GPtrArray *damage; /* a line for each reason why not */
@@ -15,7 +19,7 @@ typedef struct {
     char *engine;             /* "perf_events", "ctimer"...; NULL if the recording does not say */
     int64_t start_ns;         /* since the epoch */
     int64_t end_ns;
-    GPtrArray *warnings; /* the profiler's own, each once */
+    GPtrArray *warnings; /* the profiler's own, each once, up to JFR_MAX_WARNINGS */
 } JfrCheck;
 
 /* Fails if the file has nothing usable. */

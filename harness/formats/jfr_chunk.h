@@ -31,6 +31,13 @@ struct JfrChunk {
 /* An entry of a type's pool, or null. */
 JfrValue jfr_chunk_constant(const JfrChunk *chunk, const JfrType *type, uint64_t key);
 
+/* The key of a thread state whose name, after "STATE_", begins with `prefix`: the lowest if there
+ * are several. False if there is none. */
+bool jfr_chunk_find_state(const JfrChunk *chunk, const char *prefix, uint64_t *key);
+
+/* False for async-profiler 3.0 and later, whose RUNNABLE samples are all from the wall clock. */
+bool jfr_runnable_may_be_cpu(const JfrChunk *chunk);
+
 typedef struct {
     const JfrChunk *chunk;
     Cursor cursor;

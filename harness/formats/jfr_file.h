@@ -14,8 +14,6 @@
 
 enum {
     JFR_HEADER_SIZE = 68,
-    JFR_LENGTH_OFFSET = 8,
-    JFR_STATE_OFFSET = 64,
 };
 
 typedef struct {
@@ -30,6 +28,7 @@ typedef struct {
     uint16_t major;
     uint16_t minor;
     uint8_t state; /* not 0 if its JVM was still writing; it is readable up to its last flush */
+    bool lost;     /* found damaged on reading */
 } JfrHeader;
 
 typedef struct JfrChunk JfrChunk;
@@ -63,7 +62,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(JfrFile, jfr_file_free)
 JfrChunk *jfr_file_next_chunk(JfrFile *file);
 
 /* Notes that one of `headers` cannot be used. */
-void jfr_file_lose_chunk(JfrFile *file, const JfrHeader *header, const char *reason);
+void jfr_file_lose_chunk(JfrFile *file, size_t index, const char *reason);
 
 /* After reading: fails if every chunk proved damaged. */
 bool jfr_file_check_usable(const JfrFile *file, GError **error);

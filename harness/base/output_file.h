@@ -1,0 +1,23 @@
+/* A file written as a stream, which appears whole or not at all. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+typedef struct {
+    FILE *stream;
+    char *path;
+    char *temporary; /* NULL when writing in place */
+    char *buffer;
+} OutputFile;
+
+/* "-" is standard output. That, a pipe or a device is written in place. */
+OutputFile *output_file_open(const char *path, GError **error);
+
+/* Reports any failed write, and otherwise puts the file in place. */
+bool output_file_commit(OutputFile *file, GError **error);
+
+/* Without a commit, whatever was at the path stays. */
+void output_file_free(OutputFile *file);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OutputFile, output_file_free)

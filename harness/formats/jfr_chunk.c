@@ -1,0 +1,222 @@
+#include "formats/jfr_chunk.h"
+
+#include "base/error.h"
+#include "formats/jfr_codec.h"
+
+JfrChunk *jfr_chunk_new(void)
+{
+    JfrChunk *chunk = g_new0(JfrChunk, 1);
+    chunk->checkpoints = g_array_new(FALSE, FALSE, sizeof(Cursor));
+    chunk->pools = g_array_new(FALSE, TRUE, sizeof(KeyMap));
+    g_array_set_clear_func(chunk->pools, (GDestroyNotify)key_map_clear);
+    chunk->wanted = g_byte_array_new();
+    return chunk;
+}
+
+static void forget_metadata(JfrRememberedMetadata *remembered)
+{
+    jfr_metadata_free(remembered->metadata);
+    g_bytes_unref(remembered->record);
+}
+
+void jfr_chunk_free(JfrChunk *chunk)
+{
+    if (!chunk)
+        return;
+    for (size_t i = 0; i < JFR_REMEMBERED_METADATA; i++)
+        forget_metadata(&chunk->remembered[i]);
+    g_array_unref(chunk->checkpoints);
+    g_array_unref(chunk->pools);
+    g_byte_array_unref(chunk->wanted);
+    g_free(chunk);
+}
+
+/* The metadata's id is the same in unrelated recordings, so the bytes are compared. */
+static const JfrMetadata *metadata_of(JfrChunk *chunk, Cursor payload)
+{
+    JfrRememberedMetadata *remembered = chunk->remembered;
+    for (size_t i = 0; i < JFR_REMEMBERED_METADATA && remembered[i].record; i++) {
+        size_t size = 0;
+        const void *bytes = g_bytes_get_data(remembered[i].record, &size);
+        if (size == cursor_left(&payload) && memcmp(bytes, payload.at, size) == 0)
+            return remembered[i].metadata;
+    }
+    JfrMetadata *metadata = jfr_metadata_parse(payload);
+    if (!metadata)
+        return NULL;
+    forget_metadata(&remembered[JFR_REMEMBERED_METADATA - 1]);
+    memmove(remembered + 1, remembered, (JFR_REMEMBERED_METADATA - 1) * sizeof *remembered);
+    *remembered = (JfrRememberedMetadata){metadata, g_bytes_new(payload.at, cursor_left(&payload))};
+    return metadata;
+}
+
+bool jfr_chunk_begin(JfrChunk *chunk, const JfrFile *file, size_t index, GError **error)
+{
+    chunk->contents = file->contents;
+    chunk->header = &g_array_index(file->headers, JfrHeader, index);
+    chunk->data = file->contents->data + chunk->header->offset;
+    chunk->end = chunk->data + chunk->header->size;
+    g_array_set_size(chunk->checkpoints, 0);
+    for (size_t i = 0; i < chunk->pools->len; i++)
+        key_map_reset(&g_array_index(chunk->pools, KeyMap, i));
+
+    Cursor cursor = {chunk->data + chunk->header->metadata_offset, chunk->end};
+    JfrRecord record;
+    if (!jfr_next_record(&cursor, &record) || record.type_id != JFR_METADATA_RECORD)
+        return fail_input(error, "its metadata is missing");
+    jfr_skip_varints(&record.payload, 3); /* start, duration and id */
+    chunk->metadata = metadata_of(chunk, record.payload);
+    if (!chunk->metadata)
+        return fail_input(error, "its metadata is damaged");
+    if (chunk->pools->len < chunk->metadata->type_count)
+        g_array_set_size(chunk->pools, (guint)chunk->metadata->type_count);
+    return true;
+}
+
+static void index_pool(JfrChunk *chunk, const JfrType *type, Cursor *cursor)
+{
+    KeyMap *pool = &g_array_index(chunk->pools, KeyMap, type->index);
+    const uint8_t *released = cursor->at;
+    size_t count = jfr_count(cursor);
+    key_map_reserve(pool, count);
+    for (; count && !cursor->overrun; count--) {
+        uint64_t key = jfr_varint(cursor);
+        key_map_set(pool, key, (uint64_t)(cursor->at - chunk->data));
+        jfr_skip_value(cursor, type);
+        mapped_file_release_behind(chunk->contents, &released, cursor->at);
+    }
+}
+
+static bool read_checkpoint(JfrChunk *chunk, Cursor cursor)
+{
+    jfr_skip_varints(&cursor, 3); /* start, duration and the way to the previous one */
+    cursor_u8(&cursor);           /* kind */
+    for (size_t left = jfr_count(&cursor); left && !cursor.overrun; left--) {
+        const JfrType *type = jfr_metadata_type(chunk->metadata, jfr_varint(&cursor));
+        if (!type)
+            return false;
+        index_pool(chunk, type, &cursor);
+    }
+    return !cursor.overrun;
+}
+
+/* Newest first, so that the oldest entry of a key wins, as in the JDK's reader and jfrconv. */
+bool jfr_chunk_read_pools(JfrChunk *chunk, GError **error)
+{
+    const uint8_t *released = chunk->end;
+    for (size_t i = chunk->checkpoints->len; i--;) {
+        Cursor checkpoint = g_array_index(chunk->checkpoints, Cursor, i);
+        if (!read_checkpoint(chunk, checkpoint))
+            return fail_input(error, "its constant pool at byte %td is damaged",
+                              checkpoint.at - chunk->contents->data);
+        if (released - checkpoint.end >= MAPPED_FILE_STRIDE) {
+            mapped_file_release(chunk->contents, checkpoint.end, released);
+            released = checkpoint.end;
+        }
+    }
+    return true;
+}
+
+bool jfr_chunk_fail_record(const JfrChunk *chunk, const uint8_t *record, GError **error)
+{
+    return fail_input(error, "its record at byte %td has an impossible size",
+                      record - chunk->contents->data);
+}
+
+/* Checkpoints are found by walking, since their own chain is wrong in some scrubbed files. */
+bool jfr_chunk_load(JfrChunk *chunk, const JfrFile *file, size_t index, GError **error)
+{
+    if (!jfr_chunk_begin(chunk, file, index, error))
+        return false;
+    const uint8_t *released = chunk->data;
+    Cursor records = {chunk->data + JFR_HEADER_SIZE, chunk->end};
+    for (JfrRecord record; jfr_next_record(&records, &record);) {
+        if (record.type_id == JFR_CHECKPOINT_RECORD) {
+            Cursor payload = record.payload;
+            g_array_append_val(chunk->checkpoints, payload);
+        }
+        mapped_file_release_behind(chunk->contents, &released, records.at);
+    }
+    if (records.at != records.end)
+        return jfr_chunk_fail_record(chunk, records.at, error);
+    return jfr_chunk_read_pools(chunk, error);
+}
+
+void jfr_chunk_release(JfrChunk *chunk)
+{
+    if (!chunk->data)
+        return;
+    /* A fault maps its neighbours too, so reading this chunk brought back some of the last one. */
+    size_t before = MIN(chunk->header->offset, MAPPED_FILE_STRIDE);
+    mapped_file_release(chunk->contents, chunk->data - before, chunk->end);
+    chunk->data = NULL;
+}
+
+JfrValue jfr_chunk_constant(const JfrChunk *chunk, const JfrType *type, uint64_t key)
+{
+    uint64_t offset =
+        type ? key_map_get(&g_array_index(chunk->pools, KeyMap, type->index), key) : 0;
+    return (JfrValue){chunk, type, NULL, offset ? chunk->data + offset : NULL, chunk->end, key};
+}
+
+bool jfr_chunk_find_state(const JfrChunk *chunk, const char *prefix, uint64_t *key)
+{
+    const JfrType *type = jfr_metadata_find(chunk->metadata, "jdk.types.ThreadState");
+    if (!type)
+        return false;
+    const KeyMap *pool = &g_array_index(chunk->pools, KeyMap, type->index);
+    g_autofree char *wanted = g_strconcat("STATE_", prefix, NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
+    bool found = false;
+    for (size_t i = 0; i < pool->slot_count; i++) {
+        const KeySlot *slot = &pool->slots[i];
+        if (slot->value && (!found || slot->key < *key) &&
+            jfr_text(jfr_chunk_constant(chunk, type, slot->key), text) &&
+            g_str_has_prefix(text->str, wanted)) {
+            *key = slot->key;
+            found = true;
+        }
+    }
+    return found;
+}
+
+bool jfr_runnable_may_be_cpu(const JfrChunk *chunk)
+{
+    uint64_t key = 0;
+    return !jfr_chunk_find_state(chunk, "DEFAULT", &key);
+}
+
+JfrEvents jfr_chunk_events(JfrChunk *chunk, const char *const *names)
+{
+    const JfrMetadata *metadata = chunk->metadata;
+    g_byte_array_set_size(chunk->wanted, (guint)metadata->type_count);
+    bool any = false;
+    for (size_t i = 0; i < metadata->type_count; i++) {
+        const JfrType *type = &metadata->types[i];
+        chunk->wanted->data[i] = type->is_event && (!names || g_strv_contains(names, type->name) ||
+                                                    g_strv_contains(names, type->declared_name));
+        any |= chunk->wanted->data[i];
+    }
+    Cursor records = {any ? chunk->data + JFR_HEADER_SIZE : chunk->end, chunk->end};
+    return (JfrEvents){chunk, records, chunk->data};
+}
+
+bool jfr_events_next(JfrEvents *events, JfrValue *event)
+{
+    const JfrChunk *chunk = events->chunk;
+    Cursor records = events->cursor;
+    JfrRecord record;
+    for (const uint8_t *start = records.at; jfr_next_record(&records, &record);
+         start = records.at) {
+        mapped_file_release_behind(chunk->contents, &events->released, start);
+        const JfrType *type = jfr_metadata_type(chunk->metadata, record.type_id);
+        if (type && chunk->wanted->data[type->index] && record.type_id > JFR_CHECKPOINT_RECORD) {
+            *event = (JfrValue){chunk, type, NULL, record.payload.at, record.payload.end};
+            events->size = (size_t)(records.at - start);
+            events->cursor = records;
+            return true;
+        }
+    }
+    events->cursor = records;
+    return false;
+}

@@ -1,0 +1,176 @@
+#include "formats/jfr_codec.h"
+
+enum {
+    /* Real types nest three deep; one that contains itself would never end. */
+    MAX_NESTING = 16,
+    BLOCK_SIZE = 64,
+};
+
+JfrLastVarint jfr_last_varint(const uint8_t *at, size_t left)
+{
+    uint64_t value = 0;
+    for (size_t i = 0; i < left && i < JFR_MAX_VARINT_SIZE - 1; i++) {
+        value |= (uint64_t)(at[i] & 0x7f) << (7 * i);
+        if (at[i] < 0x80)
+            return (JfrLastVarint){value, i + 1};
+    }
+    return (JfrLastVarint){0};
+}
+
+/* The baseline x86-64 has no instruction for this, and the compiler's stand-in is a call. */
+static inline size_t count_bits(uint64_t bits)
+{
+    bits -= (bits >> 1) & 0x5555555555555555U;
+    bits = (bits & 0x3333333333333333U) + ((bits >> 2) & 0x3333333333333333U);
+    return ((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0fU) * 0x0101010101010101U >> 56;
+}
+
+/* The last bytes of the varints in a block that begins with one, as bits. It stops short of any
+ * varint of nine bytes, whose last byte cannot be told by its top bit. */
+static inline uint64_t varint_ends(const uint8_t *block)
+{
+    uint64_t more = jfr_continuations(block) | jfr_continuations(block + 16) << 16 |
+                    (uint64_t)jfr_continuations(block + 32) << 32 |
+                    (uint64_t)jfr_continuations(block + 48) << 48;
+    uint64_t eight_in_a_row = more & more >> 1;
+    eight_in_a_row &= eight_in_a_row >> 2;
+    eight_in_a_row &= eight_in_a_row >> 4;
+    return ~more & (eight_in_a_row - 1) & ~eight_in_a_row;
+}
+
+void jfr_skip_varints(Cursor *cursor, size_t count)
+{
+    const uint8_t *at = cursor->at;
+    while (count && cursor->end - at >= BLOCK_SIZE) {
+        uint64_t ends = varint_ends(at);
+        size_t found = count_bits(ends);
+        if (found > count) {
+            while (--count)
+                ends &= ends - 1;
+            at += __builtin_ctzll(ends) + 1;
+        } else {
+            at += found ? BLOCK_SIZE - __builtin_clzll(ends) : JFR_MAX_VARINT_SIZE;
+            count -= MAX(found, 1);
+        }
+    }
+    cursor->at = at;
+    for (; count && !cursor->overrun; count--)
+        jfr_varint(cursor);
+}
+
+static void append_utf16(Cursor *cursor, GString *text)
+{
+    for (size_t left = jfr_count(cursor); left; left--) {
+        gunichar unit = (uint16_t)jfr_small_varint(cursor);
+        if (unit >= 0xd800 && unit < 0xdc00 && left > 1) {
+            Cursor ahead = *cursor;
+            gunichar low = (uint16_t)jfr_varint(&ahead);
+            if (low >= 0xdc00 && low < 0xe000) {
+                unit = 0x10000 + ((unit - 0xd800) << 10) + (low - 0xdc00);
+                *cursor = ahead;
+                left--;
+            }
+        }
+        if (unit < 0x80)
+            g_string_append_c(text, (char)unit);
+        else
+            g_string_append_unichar(text, unit >= 0xd800 && unit < 0xe000 ? 0xfffd : unit);
+    }
+}
+
+bool jfr_read_string(Cursor *cursor, GString *text)
+{
+    uint8_t tag = cursor_u8(cursor);
+    if (tag == JFR_STRING_UTF8) {
+        size_t size = jfr_count(cursor);
+        g_string_append_len(text, (const char *)cursor_take(cursor, size), (gssize)size);
+    } else if (tag == JFR_STRING_LATIN1) {
+        for (size_t left = jfr_count(cursor); left; left--)
+            g_string_append_unichar(text, cursor_u8(cursor));
+    } else if (tag == JFR_STRING_UTF16) {
+        append_utf16(cursor, text);
+    } else if (tag == JFR_STRING_POOLED) {
+        jfr_varint(cursor);
+    } else if (tag > JFR_STRING_LATIN1) {
+        cursor_fail(cursor);
+    }
+    return !cursor->overrun && tag != JFR_STRING_NULL && tag != JFR_STRING_POOLED;
+}
+
+static void skip_string(Cursor *cursor)
+{
+    uint8_t tag = cursor_u8(cursor);
+    if (tag == JFR_STRING_UTF8 || tag == JFR_STRING_LATIN1)
+        cursor_take(cursor, jfr_small_varint(cursor));
+    else if (tag == JFR_STRING_UTF16)
+        jfr_skip_varints(cursor, jfr_count(cursor));
+    else if (tag == JFR_STRING_POOLED)
+        jfr_varint(cursor);
+    else if (tag > JFR_STRING_LATIN1)
+        cursor_fail(cursor);
+}
+
+static void skip_field(Cursor *cursor, const JfrField *field, int depth);
+
+static void skip_value(Cursor *cursor, const JfrType *type, int depth)
+{
+    switch (type->kind) {
+    case JFR_BOOLEAN:
+    case JFR_BYTE:
+        cursor_take(cursor, 1);
+        break;
+    case JFR_FLOAT:
+        cursor_take(cursor, 4);
+        break;
+    case JFR_DOUBLE:
+        cursor_take(cursor, 8);
+        break;
+    case JFR_CHAR:
+    case JFR_SHORT:
+    case JFR_INT:
+    case JFR_LONG:
+        jfr_varint(cursor);
+        break;
+    case JFR_STRING:
+        skip_string(cursor);
+        break;
+    case JFR_STRUCT:
+        /* Refusing values of no size bounds all work by the number of bytes. */
+        if (depth > MAX_NESTING || (depth && !type->field_count))
+            cursor_fail(cursor);
+        for (size_t i = 0; i < type->field_count && !cursor->overrun; i++)
+            skip_field(cursor, &type->fields[i], depth + 1);
+        break;
+    }
+}
+
+static inline void skip_field(Cursor *cursor, const JfrField *field, int depth)
+{
+    size_t varints = field->pooled ? 1 : field->type->varint_count;
+    if (!field->array && varints == 1) {
+        jfr_varint(cursor);
+        return;
+    }
+    size_t count = field->array ? jfr_count(cursor) : 1;
+    if (varints)
+        jfr_skip_varints(cursor, count * varints);
+    else
+        for (; count && !cursor->overrun; count--)
+            skip_value(cursor, field->type, depth);
+}
+
+void jfr_skip_value(Cursor *cursor, const JfrType *type)
+{
+    skip_value(cursor, type, 0);
+}
+
+void jfr_skip_field(Cursor *cursor, const JfrField *field)
+{
+    skip_field(cursor, field, 1);
+}
+
+bool jfr_field_is_varint(const JfrField *field)
+{
+    JfrKind kind = field->type->kind;
+    return !field->array && (field->pooled || (kind >= JFR_CHAR && kind <= JFR_LONG));
+}
