@@ -31,7 +31,7 @@ embed_assets(asset_sources ${assets})
 add_library(harness STATIC ${harness_sources} ${asset_sources})
 target_include_directories(harness PUBLIC harness)
 target_compile_definitions(harness PUBLIC
-    PROGRAM_VERSION="${PROJECT_VERSION}"
+    PROGRAM_VERSION="${PROJECT_VERSION}" DEFAULT_SPEC="pulsar"
     GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_72 GLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_72)
 target_link_libraries(harness PUBLIC PkgConfig::LINKED m pthread)
 if(SANITIZE)

@@ -4,6 +4,7 @@
 /* clang-format off */
 #define COMMANDS(X) \
     /* Clusters */ \
+    X(validate) X(init) X(schema) \
     \
     /* Flame graphs */ \
     \

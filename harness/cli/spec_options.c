@@ -1,0 +1,26 @@
+#include "cli/spec_options.h"
+
+const Option spec_options[] = {
+    {"set", OPTION_LIST, "PATH=VALUE", "Change a key of the spec; the value is YAML"},
+    {"components", OPTION_LIST, "ROLE,...", "The roles to profile, or all, or none"},
+    {"no-tune", OPTION_FLAG, NULL, "Leave the kernel's settings alone"},
+    {0},
+};
+
+/* The options become changes to the spec, so that the saved spec repeats the run. */
+Spec *spec_from_arguments(const Arguments *arguments, GError **error)
+{
+    g_autoptr(GArray) overrides = g_array_new(FALSE, FALSE, sizeof(Override));
+    for (const char *const *change = arguments_list(arguments, "set"); *change; change++)
+        g_array_append_vals(overrides, &(Override){"--set", *change}, 1);
+
+    g_autoptr(json_t) names = json_texts(arguments_list(arguments, "components"));
+    g_autofree char *list = json_to_text(names, false);
+    g_autofree char *components = g_strconcat("profile.components=", list, NULL);
+    if (arguments_has(arguments, "components"))
+        g_array_append_vals(overrides, &(Override){"--components for", components}, 1);
+    if (arguments_has(arguments, "no-tune"))
+        g_array_append_vals(overrides, &(Override){"--no-tune for", "tune=false"}, 1);
+    return spec_load(arguments_operands(arguments)[0], (const Override *)overrides->data,
+                     overrides->len, error);
+}

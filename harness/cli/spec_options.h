@@ -1,0 +1,10 @@
+/* What the commands that take a spec share. */
+#pragma once
+
+#include "cli/arguments.h"
+#include "spec/spec.h"
+
+extern const Option spec_options[];
+
+/* The spec that the first operand names, with the options laid over it. */
+Spec *spec_from_arguments(const Arguments *arguments, GError **error);

@@ -1,0 +1,19 @@
+/* The command line of a node's JVM. */
+#pragma once
+
+#include "spec/spec.h"
+
+#define NODE_GC_LOG "gc.log"
+
+/* All paths are those inside the container, and the lists end with NULL. */
+typedef struct {
+    int jdk_release; /* such as 17 */
+    const char *const *class_path;
+    const char *const *profiler_flags;
+} JavaLaunch;
+
+/* The arguments after `java`. */
+char **java_command(const Role *role, const JavaLaunch *launch);
+
+/* Those of them that set up the JVM: all but the class path, the profiler and the program. */
+char **java_flags(const Role *role, int jdk_release);

@@ -1,0 +1,34 @@
+/* ${...} in a spec's values. docs/specs.md lists the forms. */
+#pragma once
+
+#include "spec/secrets.h"
+
+enum { MAX_CONTAINERS = 1000 };
+
+/* Where a node finds things inside its container. */
+#define NODE_HOME "/pprof/home"
+#define NODE_DISKS "/pprof/disks"
+#define NODE_OUTPUT "/pprof/out"
+
+typedef struct {
+    Pool *pool;
+    const YamlNode *root; /* what ${PATH} looks in; NULL leaves every value as it is written */
+    Secrets *secrets;
+
+    /* Inside a role. */
+    const char *node_name;
+    int node_index;
+    const char *const *jars; /* container paths; NULL before the software is at hand */
+
+    /* Sets, filled if they are not NULL. */
+    GHashTable *used_params;
+    GHashTable *used_disks;
+
+    size_t work_done; /* bounds what references that multiply each other can cost */
+} Scope;
+
+/* A scalar's text with its references replaced. What they bring in from outside stays text. */
+const char *scope_expand(Scope *scope, const YamlNode *scalar, GError **error);
+
+/* The expanded value at a dotted path; `user` is where it was asked for. */
+const char *scope_look_up(Scope *scope, const char *path, const YamlNode *user, GError **error);

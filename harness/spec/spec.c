@@ -1,0 +1,226 @@
+#include "spec/spec.h"
+
+#include <math.h>
+
+#include "base/text.h"
+#include "spec/layers.h"
+#include "spec/spec_check.h"
+
+Role *spec_find_role(const Spec *spec, const char *name)
+{
+    for (size_t i = 0; i < spec->roles->len; i++) {
+        Role *role = spec->roles->pdata[i];
+        if (g_ascii_strcasecmp(role->section.name, name) == 0)
+            return role;
+    }
+    return NULL;
+}
+
+const SeriesSource *spec_find_series(const Spec *spec, const char *role_dot_name)
+{
+    g_auto(GStrv) parts = g_strsplit(role_dot_name, ".", 2);
+    const Role *role = parts[0] && parts[1] ? spec_find_role(spec, parts[0]) : NULL;
+    for (size_t i = 0; role && i < role->series->len; i++) {
+        const SeriesSource *source = role->series->pdata[i];
+        if (strcmp(role->section.name, parts[0]) == 0 && strcmp(source->section.name, parts[1]) == 0)
+            return source;
+    }
+    return NULL;
+}
+
+const MavenRecipe *software_recipe(const Software *software)
+{
+    for (size_t i = 0; software->version && i < software->maven->len; i++) {
+        const MavenRecipe *recipe = software->maven->pdata[i];
+        if (g_pattern_match_simple(recipe->versions, software->version))
+            return recipe;
+    }
+    return NULL;
+}
+
+/* A build runs beside the spec that names it, and has to from the saved spec too. */
+static void pin_build_folder(Pool *pool, YamlNode *software)
+{
+    const YamlNode *build = yaml_get(software, "build");
+    if (build && !yaml_get(software, "build_folder"))
+        yaml_put(software, yaml_new_scalar(pool, "build_folder", build->place),
+                 yaml_new_scalar(pool, ".", build->place));
+}
+
+static Role *decode_role(const Spec *spec, const Role *role, Scope *scope, GError **error)
+{
+    scope->node_name = pool_printf(spec->pool, "%s-%d", role->section.name, scope->node_index);
+    Role *decoded = pool_alloc(spec->pool, sizeof *decoded);
+    decoded->section.name = role->section.name;
+    decoded->profiled = role->profiled;
+    if (!fields_decode(role_fields, role->section.yaml, scope, decoded, error))
+        return NULL;
+    YamlNode *software = layers_merge_software(spec->pool, yaml_get(spec->resolved, "software"),
+                                               decoded->own_software);
+    return fields_decode(software_fields, software, scope, &decoded->software, error) ? decoded
+                                                                                      : NULL;
+}
+
+const Role *spec_role_of_node(const Spec *spec, const Role *role, int index,
+                              const char *const *jars, GError **error)
+{
+    Scope scope = {spec->pool, spec->resolved, spec->secrets, .node_index = index, .jars = jars};
+    return decode_role(spec, role, &scope, error);
+}
+
+static bool check_disks_are_used(const Role *role, GHashTable *used, GError **error)
+{
+    for (const Pair *disk = role->disks; disk->key; disk++) {
+        if (g_hash_table_contains(used, disk->key))
+            continue;
+        g_autofree const char **names = (const char **)g_hash_table_get_keys_as_array(used, NULL);
+        g_autofree char *suggestion = text_suggestion(disk->key, names);
+        return fail_at(error, disk->key_yaml, "nothing in the role '%s' refers to ${disk:%s}%s",
+                       role->section.name, disk->key, suggestion);
+    }
+    return true;
+}
+
+/* Most often a role without a main class is a misspelt one. */
+static bool check_role_is_known(Pool *pool, const YamlNode *roles, size_t index, GError **error)
+{
+    const char *name = yaml_key_at(roles, index);
+    const YamlNode *role = roles->items->pdata[index];
+    if (role->kind != YAML_MAP)
+        return fail_at(error, role, "the role '%s' takes a map of 'key: value'", name);
+    if (yaml_get(role, "main"))
+        return true;
+    const char *suggestion = yaml_suggest_key(pool, roles, name);
+    return fail_at(error, (const YamlNode *)roles->keys->pdata[index], "unknown role '%s'%s", name,
+                   *suggestion ? suggestion : "; a new role needs 'main', its main class");
+}
+
+static bool decode_roles(Spec *spec, Scope *scope, GError **error)
+{
+    const YamlNode *roles = yaml_get(spec->resolved, "roles");
+    if (!roles || roles->kind != YAML_MAP || roles->keys->len == 0)
+        return fail_at(error, section_at(&spec->section, "roles"),
+                       "the spec needs a map of 'roles', or 'extends' with a spec that has them");
+    if (roles->keys->len > MAX_CONTAINERS)
+        return fail_at(error, roles, "past the limit of 1,000 roles");
+    spec->roles = pool_array(spec->pool);
+    for (size_t i = 0; i < roles->keys->len; i++) {
+        if (!check_role_is_known(spec->pool, roles, i, error))
+            return false;
+        pin_build_folder(spec->pool, yaml_get(roles->items->pdata[i], "software"));
+        g_autoptr(GHashTable) disks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+        Scope role_scope = *scope;
+        role_scope.node_index = 1;
+        role_scope.used_disks = disks;
+        Role written = {.section = {yaml_key_at(roles, i), roles->items->pdata[i]}};
+        Role *role = decode_role(spec, &written, &role_scope, error);
+        if (!role || !check_disks_are_used(role, disks, error))
+            return false;
+        scope->work_done = role_scope.work_done;
+        g_ptr_array_add(spec->roles, role);
+    }
+    return true;
+}
+
+static bool check_param(const Parameter *rule, YamlNode *written, const char *value, GError **error)
+{
+    for (const char *const *word = rule->words; *word; word++) {
+        if (g_ascii_strcasecmp(*word, value) != 0)
+            continue;
+        /* The software behind it may know only one letter case. */
+        if (strcmp(*word, value) != 0)
+            written->text = *word;
+        return true;
+    }
+    bool takes_numbers = !isnan(rule->least);
+    gint64 number = 0;
+    if (takes_numbers ? g_ascii_string_to_signed(value, 10, 0, INT_MAX, &number, NULL) &&
+                            (double)number >= rule->least
+                      : !rule->words[0])
+        return true;
+    g_autofree char *words = g_strjoinv(", ", (char **)rule->words);
+    g_autofree char *numbers = g_strdup_printf("a whole number from %g, in digits alone%s",
+                                               rule->least, *words ? ", or " : "");
+    g_autofree char *suggestion = text_suggestion(value, rule->words);
+    return fail_at(error, written, "params.%s: '%s' is not %s%s%s", rule->section.name, value,
+                   takes_numbers ? numbers : "one of ", words, takes_numbers ? "" : suggestion);
+}
+
+/* Before anything uses them, so that the error is reported at the param itself. */
+static bool decode_params(Spec *spec, Scope *scope, GError **error)
+{
+    if (!field_decode(fields_find(spec_fields, "parameters"), spec->resolved, scope, spec, error))
+        return false;
+    for (size_t i = 0; i < spec->parameters->len; i++) {
+        const Parameter *rule = spec->parameters->pdata[i];
+        YamlNode *written = yaml_get(yaml_get(spec->resolved, "params"), rule->section.name);
+        g_hash_table_add(scope->used_params, g_strdup(rule->section.name));
+        if (!written || written->kind != YAML_SCALAR)
+            continue;
+        const char *value = scope_expand(scope, written, error);
+        if (!value || !check_param(rule, written, value, error))
+            return false;
+    }
+    return true;
+}
+
+static bool check_params_are_used(const Spec *spec, GHashTable *used, GError **error)
+{
+    for (const Pair *param = spec->params; param->key; param++) {
+        if (g_hash_table_contains(used, param->key))
+            continue;
+        const char *suggestion =
+            yaml_suggest_key(spec->pool, yaml_get(spec->resolved, "params"), param->key);
+        return fail_at(error, param->key_yaml, "unknown param '%s': nothing refers to it%s",
+                       param->key, suggestion);
+    }
+    return true;
+}
+
+static void look_up_shortcuts(Spec *spec, Scope *scope)
+{
+    for (size_t i = 0; i < spec->shortcuts->len; i++) {
+        Shortcut *shortcut = spec->shortcuts->pdata[i];
+        /* A setting that was deleted is the software's default again, and has no value here. */
+        shortcut->value = scope_look_up(scope, shortcut->setting, shortcut->section.yaml, NULL);
+    }
+}
+
+static bool decode_spec(Spec *spec, GError **error)
+{
+    g_autoptr(GHashTable) used = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Scope scope = {spec->pool, spec->resolved, spec->secrets, .used_params = used};
+    pin_build_folder(spec->pool, yaml_get(spec->resolved, "software"));
+
+    /* The roles have references of their own, so they are decoded one by one. */
+    YamlNode *rest = yaml_without(spec->pool, spec->resolved, WORDS("roles"));
+    yaml_put(rest, yaml_new_scalar(spec->pool, "roles", rest->place),
+             yaml_new(spec->pool, YAML_MAP, rest->place));
+    if (!decode_params(spec, &scope, error) ||
+        !fields_decode(spec_fields, rest, &scope, spec, error))
+        return false;
+    spec->section.yaml = spec->resolved;
+    if (!decode_roles(spec, &scope, error) || !check_params_are_used(spec, used, error))
+        return false;
+    look_up_shortcuts(spec, &scope);
+    return spec_check(spec, error);
+}
+
+Spec *spec_load(const char *name, const Override *overrides, size_t override_count, GError **error)
+{
+    g_autoptr(Spec) spec = g_new0(Spec, 1);
+    spec->pool = pool_new();
+    spec->secrets = secrets_new(spec->pool);
+    spec->resolved = layers_resolve(spec->pool, name, overrides, override_count, error);
+    if (!spec->resolved || !decode_spec(spec, error))
+        return NULL;
+    return g_steal_pointer(&spec);
+}
+
+void spec_free(Spec *spec)
+{
+    if (!spec)
+        return;
+    pool_free(spec->pool);
+    g_free(spec);
+}

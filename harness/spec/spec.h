@@ -1,0 +1,210 @@
+/* A spec: what to run, decoded and checked. spec_fields.c explains each member. */
+#pragma once
+
+#include <stdint.h>
+
+#include "spec/fields.h"
+
+typedef struct {
+    Section section;
+    const char *versions;
+    const char *pom;
+    const Pair *properties;
+    int least_jdk;
+} MavenRecipe;
+
+typedef struct {
+    Section section;
+    const char *name;
+    const char *version;
+    const char *lib;
+    const char *build;
+    const char *build_folder;
+    const char *image;
+    const char *conf;
+    const char *jdk;
+    GPtrArray *maven; /* of MavenRecipe */
+    const char *image_lib;
+    const char *image_conf;
+    GRegex *version_pattern;
+} Software;
+
+typedef enum {
+    COLLECTOR_DEFAULT,
+    COLLECTOR_G1,
+    COLLECTOR_ZGC,
+    COLLECTOR_SHENANDOAH,
+    COLLECTOR_PARALLEL,
+    COLLECTOR_SERIAL,
+} Collector;
+
+typedef struct {
+    Section section;
+    uint64_t heap_bytes;
+    uint64_t direct_bytes;
+    Collector collector;
+    bool gc_log;
+    const char *const *opens;
+    const Pair *options;
+    const char *const *flags;
+} Jvm;
+
+/* A request made inside a node, or a line awaited in its log. */
+typedef struct {
+    Section section;
+    const char *url;
+    const char *method;
+    const char *content_type;
+    const char *body;
+    const char *expect;
+    GRegex *log;
+} Step;
+
+typedef enum { SERIES_COUNTER, SERIES_GAUGE } SeriesKind;
+
+typedef struct {
+    Section section;
+    const char *prometheus;
+    GRegex *log;
+    SeriesKind kind;
+    const char *unit;
+    double scale;
+} SeriesSource;
+
+typedef enum { ROLE_SERVICE, ROLE_JOB, ROLE_LOAD } RoleKind;
+
+typedef struct {
+    Section section;
+    RoleKind kind;
+    int replicas;
+    const char *const *after;
+    const char *main;
+    const char *const *args;
+    const Pair *options;
+    YamlNode *own_software;
+    const char *const *classpath;
+    Jvm jvm;
+    const Pair *properties;
+    const Pair *env;
+    const char *config_file;
+    YamlNode *config;
+    const char *config_append;
+    const Pair *files;
+    uint64_t memory_bytes;
+    double cpus;
+    const char *cpuset;
+    const Pair *disks;
+    GPtrArray *ready; /* of Step */
+    GPtrArray *setup; /* of Step */
+    double ready_timeout_s;
+    bool drains;
+    const char *metrics_url;
+    GPtrArray *series; /* of SeriesSource */
+    const Pair *snapshots;
+    const char *latency_log;
+    int latency_unit; /* an index in latency_units */
+
+    /* Derived. */
+    Software software; /* its own, laid over the spec's */
+    bool profiled;
+} Role;
+
+typedef enum { PROFILE_FROM_LAUNCH, PROFILE_FROM_WINDOW } ProfileStart;
+
+typedef struct {
+    Section section;
+    const char *const *components;
+    const char *options;
+    int jdk_events; /* an index in jdk_event_settings */
+    const char *library;
+    ProfileStart start;
+    double startup_interval_s;
+} ProfileSettings;
+
+typedef struct {
+    Section section;
+    double warmup_s; /* NAN for auto */
+    double warmup_limit_s;
+    double duration_s;
+    double drain_s;
+    double scrape_interval_s;
+} Measure;
+
+/* The members that are text name series, as ROLE.NAME. */
+typedef struct {
+    Section section;
+    const char *messages;
+    const char *bytes;
+    double rate; /* NAN if unthrottled or unknown */
+    const char *sent;
+    const char *received;
+    int copies;
+    const char *backlog;
+    const char *failures;
+    const char *live_latency;
+} Work;
+
+typedef struct {
+    Section section;
+    const char *help;
+    double least;
+    const char *const *words;
+} Parameter;
+
+typedef struct {
+    Section section;
+    const char *setting;
+    const char *value;
+    const char *production;
+    const char *effect;
+} Shortcut;
+
+typedef struct {
+    Section section;
+    const char *name;
+    Software software;
+    const Pair *params;
+    GPtrArray *parameters; /* of Parameter */
+    GPtrArray *roles;      /* of Role, each as its first node sees it */
+    ProfileSettings profile;
+    Measure measure;
+    Work work;
+    GPtrArray *shortcuts; /* of Shortcut */
+    YamlNode *findings;
+    bool tune;
+    bool outside_network;
+
+    Pool *pool;
+    YamlNode *resolved; /* every layer merged; written out, it is the saved spec */
+    Secrets *secrets;
+} Spec;
+
+extern const Field spec_fields[];
+extern const Field role_fields[];
+extern const Field software_fields[];
+extern const char *const role_kinds[];
+extern const char *const series_kinds[];
+extern const char *const latency_units[];
+extern const char *const jdk_event_settings[];
+
+/* A change from the command line. */
+typedef struct {
+    const char *origin;     /* the option, for messages */
+    const char *assignment; /* PATH=VALUE */
+} Override;
+
+/* `name` is a path, or the name of a shipped spec. */
+Spec *spec_load(const char *name, const Override *overrides, size_t override_count, GError **error);
+void spec_free(Spec *spec);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spec, spec_free)
+
+/* NULL if there is none. */
+Role *spec_find_role(const Spec *spec, const char *name);
+const SeriesSource *spec_find_series(const Spec *spec, const char *role_dot_name);
+
+/* The role as one of its nodes sees it; `jars` are for ${jar:...}, and may be NULL. */
+const Role *spec_role_of_node(const Spec *spec, const Role *role, int index,
+                              const char *const *jars, GError **error);
+
+/* NULL if the software does not come from Maven, or no recipe has its version. */
+const MavenRecipe *software_recipe(const Software *software);
