@@ -5,7 +5,9 @@
 #include "spec/fields.h"
 
 /* The JVM's attach listener takes arguments of up to 1024 bytes, and the run adds its own. */
-enum { MAX_OPTIONS_LENGTH = 800 };
+enum {
+    MAX_OPTIONS_LENGTH = 800
+};
 
 static const struct {
     const char *option;

@@ -6,7 +6,8 @@ static bool evaluate(const YamlNode *condition, Scope *facts, bool *holds, GErro
 {
     g_auto(GStrv) words = g_regex_split_simple(" *([<>=!]=|[<>]) *", condition->text, 0, 0);
     if (g_strv_length(words) != 3)
-        return fail_at(error, condition, "a condition is PATH, one of == != < <= > >=, and a value");
+        return fail_at(error, condition,
+                       "a condition is PATH, one of == != < <= > >=, and a value");
     const char *value = scope_look_up(facts, words[0], condition, error);
     if (!value)
         return false;

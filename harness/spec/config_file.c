@@ -33,7 +33,8 @@ static bool continues_on_next_line(const char *line)
 /* The base's line for a key has to go: some readers take a repeated key as a list. */
 static void append_unchanged_lines(GString *file, const char *base, const YamlNode *config)
 {
-    g_auto(GStrv) lines = g_strsplit(base + (g_str_has_prefix(base, "\xef\xbb\xbf") ? 3 : 0), "\n", -1);
+    g_auto(GStrv) lines =
+        g_strsplit(base + (g_str_has_prefix(base, "\xef\xbb\xbf") ? 3 : 0), "\n", -1);
     bool is_continuation = false;
     bool is_changed = false;
     for (char **line = lines; *line; line++) {

@@ -22,8 +22,10 @@ const YamlNode *section_at(const Section *section, const char *key)
 static bool expect(const YamlNode *node, YamlKind kind, const char *key, GError **error)
 {
     static const char *const shapes[] = {
-        [YAML_BLANK] = "nothing",    [YAML_DELETE] = "nothing",
-        [YAML_SCALAR] = "one value", [YAML_LIST] = "a list",
+        [YAML_BLANK] = "nothing",
+        [YAML_DELETE] = "nothing",
+        [YAML_SCALAR] = "one value",
+        [YAML_LIST] = "a list",
         [YAML_MAP] = "a map of 'key: value'",
     };
     if (node->kind == kind)
@@ -273,8 +275,8 @@ bool field_decode(const Field *field, const YamlNode *map, Scope *scope, void *o
     if (field->kind <= FIELD_PATHS)
         return decode_texts(field, node, scope, member, error);
     if (!node)
-        node = yaml_new(scope->pool, field->kind == FIELD_SECTIONS ? YAML_LIST : YAML_MAP,
-                        map->place);
+        node =
+            yaml_new(scope->pool, field->kind == FIELD_SECTIONS ? YAML_LIST : YAML_MAP, map->place);
     return decode_collection(field, node, scope, member, error);
 }
 

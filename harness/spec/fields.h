@@ -58,7 +58,8 @@ typedef struct {
     const YamlNode *key_yaml;
 } Pair;
 
-/* Fills a struct that begins with a Section. Everything it points to belongs to the scope's pool. */
+/* Fills a struct that begins with a Section. Everything it points to belongs to the scope's pool.
+ */
 bool fields_decode(const Field *fields, const YamlNode *map, Scope *scope, void *out,
                    GError **error);
 

@@ -101,9 +101,8 @@ static void append_row(GString *page, const Field *field)
     };
     g_string_append_printf(page, "| `%s` | %s", field->key, kind_names[field->kind]);
     for (const char *const *word = field->words; word && *word; word++)
-        g_string_append_printf(page, "%s`%s`",
-                               field->kind == FIELD_CHOICE && word == field->words ? "" : ", ",
-                               *word);
+        g_string_append_printf(
+            page, "%s`%s`", field->kind == FIELD_CHOICE && word == field->words ? "" : ", ", *word);
     if (field->fallback)
         g_string_append_printf(page, " | `%s`", field->fallback);
     else

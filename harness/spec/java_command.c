@@ -39,8 +39,8 @@ static void add_memory_flags(GStrvBuilder *words, const Jvm *jvm, int jdk_releas
     if (jvm->collector == COLLECTOR_ZGC && (jdk_release == 21 || jdk_release == 22))
         add(words, "-XX:+ZGenerational");
     if (jvm->gc_log)
-        add(words, "-Xlog:gc*:file=" NODE_OUTPUT "/" NODE_GC_LOG
-                   ":utctime,uptime,level,tags:filecount=0");
+        add(words,
+            "-Xlog:gc*:file=" NODE_OUTPUT "/" NODE_GC_LOG ":utctime,uptime,level,tags:filecount=0");
 }
 
 char **java_flags(const Role *role, int jdk_release)

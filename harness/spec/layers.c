@@ -22,9 +22,9 @@ static YamlNode *merge_with_software(Pool *pool, YamlNode *base, YamlNode *overl
 {
     YamlNode *merged = yaml_merge(pool, base, overlay);
     if (yaml_get(base, "software") && yaml_get(overlay, "software"))
-        yaml_put(merged, yaml_find_key(overlay, "software"),
-                 layers_merge_software(pool, yaml_get(base, "software"),
-                                       yaml_get(overlay, "software")));
+        yaml_put(
+            merged, yaml_find_key(overlay, "software"),
+            layers_merge_software(pool, yaml_get(base, "software"), yaml_get(overlay, "software")));
     return merged;
 }
 

@@ -1,6 +1,10 @@
 #include "spec/references.h"
 
-enum { MAX_REFERENCE_DEPTH = 32, MAX_WORK = 64 << 20, WORK_FOR_A_REFERENCE = 256 };
+enum {
+    MAX_REFERENCE_DEPTH = 32,
+    MAX_WORK = 64 << 20,
+    WORK_FOR_A_REFERENCE = 256
+};
 
 typedef struct {
     Scope *scope;

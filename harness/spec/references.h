@@ -3,7 +3,9 @@
 
 #include "spec/secrets.h"
 
-enum { MAX_CONTAINERS = 1000 };
+enum {
+    MAX_CONTAINERS = 1000
+};
 
 /* Where a node finds things inside its container. */
 #define NODE_HOME "/pprof/home"

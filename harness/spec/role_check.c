@@ -40,7 +40,8 @@ static bool check_software(const Software *software, GError **error)
     const Section *section = &software->section;
     int sources = !!software->version + !!software->image + (software->lib || software->build);
     if (sources > 1)
-        return fail_at(error, section->yaml, "choose one of 'version', 'image', and 'lib' or 'build'");
+        return fail_at(error, section->yaml,
+                       "choose one of 'version', 'image', and 'lib' or 'build'");
     if (software->image && software->jdk)
         return fail_at(error, section_at(section, "jdk"),
                        "an 'image' runs its own JDK; remove 'jdk' or 'image'");

@@ -6,7 +6,9 @@
 typedef struct Secrets Secrets;
 
 /* From this length on, a secret's bytes can be taken for the secret wherever they stand. */
-enum { SECRET_DISTINCTIVE_LENGTH = 8 };
+enum {
+    SECRET_DISTINCTIVE_LENGTH = 8
+};
 
 Secrets *secrets_new(Pool *pool);
 void secrets_add(Secrets *secrets, const char *name, const char *value);

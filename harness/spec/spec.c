@@ -22,7 +22,8 @@ const SeriesSource *spec_find_series(const Spec *spec, const char *role_dot_name
     const Role *role = parts[0] && parts[1] ? spec_find_role(spec, parts[0]) : NULL;
     for (size_t i = 0; role && i < role->series->len; i++) {
         const SeriesSource *source = role->series->pdata[i];
-        if (strcmp(role->section.name, parts[0]) == 0 && strcmp(source->section.name, parts[1]) == 0)
+        if (strcmp(role->section.name, parts[0]) == 0 &&
+            strcmp(source->section.name, parts[1]) == 0)
             return source;
     }
     return NULL;

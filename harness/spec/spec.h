@@ -60,7 +60,10 @@ typedef struct {
     GRegex *log;
 } Step;
 
-typedef enum { SERIES_COUNTER, SERIES_GAUGE } SeriesKind;
+typedef enum {
+    SERIES_COUNTER,
+    SERIES_GAUGE
+} SeriesKind;
 
 typedef struct {
     Section section;
@@ -71,7 +74,11 @@ typedef struct {
     double scale;
 } SeriesSource;
 
-typedef enum { ROLE_SERVICE, ROLE_JOB, ROLE_LOAD } RoleKind;
+typedef enum {
+    ROLE_SERVICE,
+    ROLE_JOB,
+    ROLE_LOAD
+} RoleKind;
 
 typedef struct {
     Section section;
@@ -109,7 +116,10 @@ typedef struct {
     bool profiled;
 } Role;
 
-typedef enum { PROFILE_FROM_LAUNCH, PROFILE_FROM_WINDOW } ProfileStart;
+typedef enum {
+    PROFILE_FROM_LAUNCH,
+    PROFILE_FROM_WINDOW
+} ProfileStart;
 
 typedef struct {
     Section section;

@@ -6,7 +6,9 @@
 #include "base/text.h"
 #include "spec/fields.h"
 
-enum { MAX_FILES = 64 };
+enum {
+    MAX_FILES = 64
+};
 
 typedef struct {
     Pool *pool;
@@ -78,7 +80,8 @@ static bool add_file(Walk *walk, const char *name, const YamlNode *asker, GError
 {
     const char *path = path_of(walk->pool, name, asker);
     bool on_disk = g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_DIR);
-    const Asset *shipped = on_disk ? NULL : find_shipped(name);
+    /* A bare name means the shipped spec, even beside a program of that name. */
+    const Asset *shipped = on_disk && strpbrk(name, "./") ? NULL : find_shipped(name);
     if (!on_disk && !shipped) {
         refuse_name(name, path, error);
         return asker ? fail_there(error, asker) : false;
@@ -92,13 +95,14 @@ static bool add_file(Walk *walk, const char *name, const YamlNode *asker, GError
         return fail_at(error, asker, "past the limit of %d extended files", MAX_FILES);
     g_hash_table_insert(walk->finished, (char *)identity, NULL);
 
-    YamlNode *file =
-        shipped ? parse_shipped(walk->pool, shipped, error) : yaml_read_file(walk->pool, path, error);
+    YamlNode *file = shipped ? parse_shipped(walk->pool, shipped, error)
+                             : yaml_read_file(walk->pool, path, error);
     if (!file)
         return false;
     if (file->kind != YAML_MAP)
-        return fail_at(error, file, "a spec is a map of 'key: value'; 'pprof-cluster init' writes "
-                                    "one to start from");
+        return fail_at(error, file,
+                       "a spec is a map of 'key: value'; 'pprof-cluster init' writes "
+                       "one to start from");
     if (yaml_get(file, "extends") && !add_extended(walk, yaml_get(file, "extends"), error))
         return false;
     g_hash_table_insert(walk->finished, (char *)identity, file);

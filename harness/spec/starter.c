@@ -12,7 +12,6 @@ static void append_setting(GString *text, const char *indent, const char *key,
     g_string_append_printf(text, "# %-28s  # %s\n", setting, remark);
 }
 
-
 static void append_settings(GString *text, const char *indent, const Field *fields,
                             const YamlNode *map, const char *const *keys)
 {

@@ -212,8 +212,9 @@ static YamlNode *read_document(Reader *reader, GError **error)
         if (document->kind == YAML_BLANK)
             continue;
         if (root->kind != YAML_BLANK) {
-            fail_at(error, document, "a second document; remove the '---' above it, or what "
-                                     "stands before that");
+            fail_at(error, document,
+                    "a second document; remove the '---' above it, or what "
+                    "stands before that");
             return NULL;
         }
         root = document;

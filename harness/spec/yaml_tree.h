@@ -6,7 +6,11 @@
 #include "base/json.h"
 #include "base/pool.h"
 
-enum { YAML_MAX_BYTES = 1 << 20, YAML_MAX_DEPTH = 64, YAML_MAX_NODES = 100000 };
+enum {
+    YAML_MAX_BYTES = 1 << 20,
+    YAML_MAX_DEPTH = 64,
+    YAML_MAX_NODES = 100000
+};
 
 typedef enum {
     YAML_BLANK,  /* a key with nothing after it, which changes nothing */
@@ -82,5 +86,5 @@ const char *yaml_suggest_key(Pool *pool, const YamlNode *map, const char *word);
 /* Puts "file:line:column: " before an error's message. */
 void yaml_locate_error(GError **error, YamlPlace place);
 #define fail_there(error, node) (yaml_locate_error(error, (node)->place), error_failure())
-#define fail_at(error, node, ...)                                                                  \
+#define fail_at(error, node, ...) \
     (error_set(error, STATUS_BAD_INPUT, __VA_ARGS__), fail_there(error, node))

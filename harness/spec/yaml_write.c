@@ -11,9 +11,9 @@ static const char *written_text(const YamlNode *scalar)
 static int add_scalar(yaml_document_t *document, const YamlNode *node)
 {
     const char *text = node->kind == YAML_SCALAR ? written_text(node) : "~";
-    yaml_scalar_style_t style = strchr(text, '\n')        ? YAML_LITERAL_SCALAR_STYLE
+    yaml_scalar_style_t style = strchr(text, '\n')       ? YAML_LITERAL_SCALAR_STYLE
                                 : node->quoted || !*text ? YAML_SINGLE_QUOTED_SCALAR_STYLE
-                                                          : YAML_ANY_SCALAR_STYLE;
+                                                         : YAML_ANY_SCALAR_STYLE;
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     return yaml_document_add_scalar(document, NULL, (yaml_char_t *)valid, -1, style);
 }
