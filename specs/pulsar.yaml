@@ -1,2 +1,2 @@
 # Apache Pulsar: one ZooKeeper, three bookies and a broker, loaded by pulsar-perf.
-extends: [parts/pulsar-cluster.yaml, parts/pulsar-load.yaml]
+extends: [parts/pulsar-cluster.yaml, parts/pulsar-load.yaml, parts/pulsar-findings.yaml]

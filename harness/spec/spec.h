@@ -180,7 +180,7 @@ typedef struct {
     Measure measure;
     Work work;
     GPtrArray *shortcuts; /* of Shortcut */
-    YamlNode *findings;
+    GPtrArray *findings;  /* of FindingRule */
     bool tune;
     bool outside_network;
 

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "spec/agent_options.h"
+#include "spec/finding_rule.h"
 #include "spec/role_check.h"
 
 static bool refuse_role(const Spec *spec, const YamlNode *where, const char *name,
@@ -145,5 +146,6 @@ static bool check_work(const Spec *spec, GError **error)
 
 bool spec_check(Spec *spec, GError **error)
 {
-    return check_roles(spec, error) && check_profile(spec, error) && check_work(spec, error);
+    return check_roles(spec, error) && check_profile(spec, error) && check_work(spec, error) &&
+           finding_rules_check(spec->findings, error);
 }

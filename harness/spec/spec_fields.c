@@ -1,4 +1,5 @@
 /* Every key of a spec. */
+#include "spec/finding_rule.h"
 #include "spec/spec.h"
 
 #define SECTION_OF(Type, table) .fields = (table), .size = sizeof(Type)
@@ -233,7 +234,8 @@ const Field spec_fields[] = {
     {"shortcuts", FIELD_NAMED_SECTIONS, AT(shortcuts),
      "Settings that the report lists when they differ from production",
      SECTION_OF(Shortcut, shortcut_fields)},
-    {"findings", FIELD_TREE, AT(findings), "Rules for `diagnose`"},
+    {"findings", FIELD_NAMED_SECTIONS, AT(findings), "Rules for `diagnose`, besides its own",
+     SECTION_OF(FindingRule, finding_rule_fields)},
     {"tune", FIELD_SWITCH, AT(tune), "Change the kernel's settings for the run", .fallback = "true"},
     {"outside_network", FIELD_SWITCH, AT(outside_network),
      "Let the nodes reach addresses outside the cluster", .fallback = "false"},
