@@ -13,6 +13,7 @@
     /* Questions about events and logs */ \
     \
     /* Other interfaces */ \
+    X(mcp) \
     X(help)
 /* clang-format on */
 
