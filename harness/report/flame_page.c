@@ -41,7 +41,7 @@ static double baseline_scale(const CallTree *tree, const CallTree *baseline)
 static void write_page(GString *out, const Profile *profile, const CallTree *tree,
                        const GraphOptions *options, const SampleEncoding *encoding)
 {
-    g_autoptr(PageStacks) stacks = page_stacks_new();
+    g_autoptr(PageStacks) stacks = page_stacks_new(options->baseline != NULL);
     g_autofree char *source = describe_source(profile);
     g_autoptr(json_t) data = json_pack("{so so so sI so}", "source", json_text(source), "view",
                                        opening_view(tree, options), "measure", page_measure(tree),

@@ -17,7 +17,7 @@ enum {
 
 /* In pixels. The font is monospaced so that labels can be fitted without measuring them. */
 static const double CHARACTER_WIDTH = 6.7;
-static const double NARROWEST_FRAME = 0.3;
+static const double NARROWEST_FRAME = 0.5;
 
 static const char STYLE[] = "<style>\n"
                             "text { font: 11px 'DejaVu Sans Mono', Menlo, Consolas, monospace;"
@@ -76,7 +76,7 @@ static const char *kind_property(const Picture *picture, FrameKind kind, const c
     return json_get_text(json_array_get(picture->palette, kind), key);
 }
 
-/* A name that does not fit loses its package first, then its end. */
+/* A name that does not fit loses its package first, then its class, then its end. */
 static char *fit_label(const char *name, long room)
 {
     if (g_utf8_strlen(name, -1) > room) {
@@ -84,6 +84,10 @@ static char *fit_label(const char *name, long room)
         if (package > 0 && strchr("./", name[package - 1]) && g_ascii_isupper(name[package]))
             name += package;
     }
+    const char *dot = strrchr(name, '.');
+    if (g_utf8_strlen(name, -1) > room && g_ascii_isupper(name[0]) && dot &&
+        g_ascii_islower(dot[1]))
+        name = dot + 1;
     if (g_utf8_strlen(name, -1) <= room)
         return g_strdup(name);
     g_autofree char *start = g_utf8_substring(name, 0, room - 1);

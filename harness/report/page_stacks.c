@@ -14,18 +14,24 @@
 #include "report/frame_kind.h"
 
 struct PageStacks {
-    Interner names; /* with their NULs */
-    uint32_t names_used;
-    KeyMap children; /* a parent, name and kind -> the node */
+    uint32_t name_count;
+    uint32_t names_used; /* by nodes */
     uint32_t node_count;
+    GString *json; /* so far, the names */
     GString *nodes;
+    /* Lookups take most of the time, so they are made only where something can be found. */
+    bool merges;
+    Interner names;
+    KeyMap children; /* a parent, name and kind -> the node */
 };
 
-PageStacks *page_stacks_new(void)
+PageStacks *page_stacks_new(bool for_several_trees)
 {
     PageStacks *stacks = g_new0(PageStacks, 1);
     stacks->node_count = 1;
+    stacks->json = g_string_new("{\"names\":[");
     stacks->nodes = g_string_new(NULL);
+    stacks->merges = for_several_trees;
     return stacks;
 }
 
@@ -35,6 +41,7 @@ void page_stacks_free(PageStacks *stacks)
         return;
     interner_clear(&stacks->names);
     key_map_clear(&stacks->children);
+    g_string_free(stacks->json, TRUE);
     g_string_free(stacks->nodes, TRUE);
     g_free(stacks);
 }
@@ -42,25 +49,33 @@ void page_stacks_free(PageStacks *stacks)
 /* A name must go into a node before the next is added, for 0 to mean it. */
 static uint32_t add_name(PageStacks *stacks, const char *name)
 {
-    return interner_add(&stacks->names, name, strlen(name) + 1) + 1;
+    if (stacks->merges) {
+        uint32_t number = interner_add(&stacks->names, name, strlen(name)) + 1;
+        if (number <= stacks->name_count)
+            return number;
+    }
+    if (stacks->name_count > 0)
+        g_string_append_c(stacks->json, ',');
+    append_json_string(stacks->json, name);
+    return ++stacks->name_count;
 }
 
 static uint32_t add_node(PageStacks *stacks, uint32_t parent, uint32_t name, FrameKind kind)
 {
-    uint64_t key = (uint64_t)parent << 32 | name << 4 | kind;
-    uint32_t node = key_map_get(&stacks->children, key);
-    if (node)
-        return node;
-    node = stacks->node_count++;
-    key_map_set(&stacks->children, key, node);
-
-    uint32_t distance = node - 1 - parent;
+    if (stacks->merges) {
+        uint64_t key = (uint64_t)parent << 32 | name << 4 | kind;
+        uint32_t known = key_map_get(&stacks->children, key);
+        if (known)
+            return known;
+        key_map_set(&stacks->children, key, stacks->node_count);
+    }
+    uint32_t distance = stacks->node_count - 1 - parent;
     uint64_t reference = name > stacks->names_used ? 0 : name;
     stacks->names_used = MAX(stacks->names_used, name);
     append_varint(stacks->nodes, reference << 5 | (distance > 0) << 4 | kind);
     if (distance > 0)
         append_varint(stacks->nodes, distance);
-    return node;
+    return stacks->node_count++;
 }
 
 /* One tree on its way into the stacks. Both arrays hold 0 for what has not been needed yet. */
@@ -95,7 +110,7 @@ static uint32_t extend(Import *import, uint32_t stack, uint32_t index)
 static void import_nodes(Import *import)
 {
     const CallTree *tree = import->tree;
-    key_map_reserve(&import->stacks->children, tree->node_count);
+    import->stacks->merges |= tree->reversed || import->min_total > 0;
     for (uint32_t index = 1; index < tree->node_count; index++) {
         uint32_t *stack = &import->nodes[index];
         if (!tree->reversed)
@@ -205,21 +220,17 @@ json_t *page_measure(const CallTree *tree)
                      is_time ? tree->sample_ns / 1e9 : 1.0, "counted", "samples");
 }
 
-void page_add_flame_graphs(GString *page, const PageStacks *stacks, DataPacking packing)
+void page_add_flame_graphs(GString *page, PageStacks *stacks, DataPacking packing)
 {
+    GString *json = stacks->json;
+    size_t names_end = json->len;
     g_autofree char *nodes = base64_of(stacks->nodes);
-    g_autoptr(GString) json = g_string_sized_new(stacks->names.byte_capacity + strlen(nodes));
-    g_string_append_printf(json, "{\"size\":%u,\"nodes\":\"", stacks->node_count);
+    g_string_append_printf(json, "],\"size\":%u,\"nodes\":\"", stacks->node_count);
     g_string_append(json, nodes);
-    g_string_append(json, "\",\"names\":[");
-    for (uint32_t name = 0; name < stacks->names.count; name++) {
-        if (name > 0)
-            g_string_append_c(json, ',');
-        append_json_string(json, interner_get(&stacks->names, name));
-    }
-    g_string_append(json, "]}");
+    g_string_append(json, "\"}");
 
     page_add_style(page, "flame-graph.css");
     page_add_json_text(page, "palette", page_asset("palette.json"), DATA_PLAIN);
     page_add_json_text(page, "stacks", json->str, packing);
+    g_string_truncate(json, names_end);
 }

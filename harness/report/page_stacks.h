@@ -10,7 +10,8 @@
 
 typedef struct PageStacks PageStacks;
 
-PageStacks *page_stacks_new(void);
+/* Unless it is for several trees, it takes one. */
+PageStacks *page_stacks_new(bool for_several_trees);
 void page_stacks_free(PageStacks *stacks);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PageStacks, page_stacks_free)
 
@@ -34,4 +35,4 @@ json_t *page_stacks_samples(PageStacks *stacks, const CallTree *tree,
 json_t *page_measure(const CallTree *tree);
 
 /* Adds the stacks, and the style and palette that web/flame-graph.js needs. */
-void page_add_flame_graphs(GString *page, const PageStacks *stacks, DataPacking packing);
+void page_add_flame_graphs(GString *page, PageStacks *stacks, DataPacking packing);

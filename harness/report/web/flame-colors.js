@@ -10,7 +10,7 @@ export const FRAME_INK = "#10151c";
 export const CHANGE_COLORS = { less: "#5b9fe3", same: "#e9e9e6", more: "#ee8248" };
 
 const LIGHT_INKS = { match: "#a3127f", onMatch: "#ffffff", muted: "#eceef1", onMuted: "#5d6570" };
-const DARK_INKS = { match: "#c4219b", onMatch: "#ffffff", muted: "#262b33", onMuted: "#98a1ad" };
+const DARK_INKS = { match: "#c4219b", onMatch: "#ffffff", muted: "#262b33", onMuted: "#b0b8c3" };
 
 export function themeInks() {
     return isDark() ? DARK_INKS : LIGHT_INKS;
@@ -30,6 +30,13 @@ export function mixColors(from, to, share) {
 /** Where "Class.method" begins in a Java frame's name; 0 in any other. @param {string} name */
 export function shortNameStart(name) {
     return /^(?:[a-z_][a-z\d_]*[./])+(?=[A-Z$])/.exec(name)?.[0].length ?? 0;
+}
+
+/** Where the method begins after its class, in Java or C++; else 0. @param {string} name */
+export function methodNameStart(name) {
+    const start = shortNameStart(name);
+    const owner = /^[A-Z$][^\s(]*(?:\.(?!\d)|::)/.exec(name.slice(start))?.[0] ?? "";
+    return start + owner.length;
 }
 
 /** The library of a Java frame, such as "io.netty" or "org.apache.kafka". @param {string} name */
@@ -57,7 +64,7 @@ export function libraryColor(library) {
 /** A shade for each package, so that the step from one to the next shows. @param {string} color @param {string} name */
 export function shadeByPackage(color, name) {
     const step = hashText(name.slice(0, shortNameStart(name) || name.indexOf("::"))) % 5;
-    return mixColors(color, "#ffffff", step * 0.045);
+    return mixColors(color, "#ffffff", step * 0.03);
 }
 
 const CHANGE_STEPS = [-4, -3, -2, -1, 0, 1, 2, 3, 4].map((step) =>

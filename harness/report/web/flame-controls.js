@@ -115,6 +115,7 @@ export class FlameControls {
             ([mode], i) => (this.modes[i].ariaPressed = String(view.mode === mode)),
         );
         TOGGLE_BUTTONS.forEach(([name], i) => (this.toggles[i].ariaPressed = String(view[name])));
+        this.toggles[0].disabled = view.mode === "inverted";
         this.reset.hidden = !view.zoom;
         if (this.search.value !== view.search) this.search.value = view.search;
         this.#matches.replaceChildren(...describeMatches(model, place));

@@ -1,12 +1,11 @@
 /* Draws a CallTree. The work follows the pixels on the screen, not the size of the tree. */
 import { firstEndingAfter } from "./call-tree.js";
-import { FRAME_INK, shortNameStart, themeInks } from "./flame-colors.js";
+import { FRAME_INK, methodNameStart, shortNameStart, themeInks } from "./flame-colors.js";
 /** @import { Box, CallTree } from "./call-tree.js" */
 
 export const ROW_HEIGHT = 19;
-/** In pixels. Neighbours that are narrower are drawn as one, without their children. */
-const NARROWEST = 0.6;
-const LABEL_PADDING = 4;
+const LABEL_PADDING = 3;
+const ELLIPSIS_WIDTH = 11;
 
 /**
  * @typedef {{fill: string, ink?: string}} Look
@@ -17,6 +16,7 @@ const LABEL_PADDING = 4;
  * @property {number} width
  * @property {number} height
  * @property {number} zoomDepth the rows before it are context, and are drawn faint
+ * @property {boolean} isMoving the thinnest boxes then go without their children, to keep the pace
  * @property {(depth: number) => number} rowTop
  * @property {(box: Box) => Look} lookOf
  */
@@ -42,82 +42,107 @@ function fitText(context, text, room) {
 }
 
 /**
- * Gives up the package first, then the class's tail, and the method last.
+ * Gives up the package first, then the class, and the method last.
+ * @param {CanvasRenderingContext2D} context @param {string} name @param {number} room
+ * @returns {[faint: string, text: string]}
+ */
+function fitLabel(context, name, room) {
+    const [classStart, methodStart] = [shortNameStart(name), methodNameStart(name)];
+    if (fitText(context, name, room).isWhole)
+        return [name.slice(0, classStart), name.slice(classStart)];
+    if (fitText(context, name.slice(classStart), room).isWhole) return ["", name.slice(classStart)];
+    const method = name.slice(methodStart);
+    const fit = fitText(context, method, room);
+    if (fit.isWhole) {
+        const { length } = fitText(
+            context,
+            name.slice(classStart),
+            room - fit.width - ELLIPSIS_WIDTH,
+        );
+        return [
+            "",
+            length < 3 ? method : `${name.slice(classStart, classStart + length)}…${method}`,
+        ];
+    }
+    const { length } = fitText(context, method, room - ELLIPSIS_WIDTH);
+    return ["", length < 3 ? "" : `${method.slice(0, length)}…`];
+}
+
+/**
  * @param {CanvasRenderingContext2D} context @param {string} name
  * @param {number} x @param {number} y @param {number} room
  */
 function paintLabel(context, name, x, y, room) {
-    const start = shortNameStart(name);
-    let text = name.slice(start);
-    const fit = fitText(context, text, room);
-    const prefix = fitText(context, name.slice(0, start), room - fit.width);
-    if (!fit.isWhole) {
-        const method = start ? text.slice(text.lastIndexOf(".") + 1) : "";
-        const tail = fitText(context, method, room - 45);
-        const kept = tail.isWhole && method !== text ? tail : { length: 0, width: 0 };
-        const head = fitText(context, text, room - kept.width - 11);
-        if (head.length < 2) return;
-        text = `${text.slice(0, head.length)}…${method.slice(0, kept.length)}`;
-    } else if (start && prefix.isWhole) {
+    const [faint, text] = fitLabel(context, name, room);
+    if (faint) {
         context.globalAlpha = 0.72;
-        context.fillText(name.slice(0, start), x, y);
+        context.fillText(faint, x, y);
         context.globalAlpha = 1;
-        x += prefix.width;
     }
-    context.fillText(text, x, y);
+    context.fillText(text, x + fitText(context, faint, room).width, y);
 }
 
-/** The part of a stretch of weight that is on the screen. @param {Scene} scene @param {number} left @param {number} total */
-export function pixelsOf(scene, left, total) {
+/** The whole pixels on the screen whose centres are in a box. @param {Scene} scene @param {Box} box */
+export function pixelsOf(scene, { left, total }) {
     const scale = scene.width / scene.span;
-    const x = Math.max(0, (left - scene.left) * scale);
-    return { x, width: Math.min(scene.width, (left + total - scene.left) * scale) - x };
+    const x = Math.max(0, Math.round((left - scene.left) * scale));
+    return { x, width: Math.min(scene.width, Math.round((left + total - scene.left) * scale)) - x };
 }
 
-/** @param {CanvasRenderingContext2D} context @param {Scene} scene @param {Box} box @param {number} total */
-function paintBox(context, scene, box, total) {
-    const y = scene.rowTop(box.depth);
-    if (y <= -ROW_HEIGHT || y >= scene.height) return;
-    const { x, width } = pixelsOf(scene, box.left, total);
+/** The weight to the left of a pixel's centre. @param {Scene} scene @param {number} x */
+export function positionAt(scene, x) {
+    return scene.left + ((x + 0.5) / scene.width) * scene.span;
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context @param {Scene} scene @param {Box} box
+ * @param {number} x @param {number} y @param {number} width
+ */
+function paintBox(context, scene, box, x, y, width) {
     const { fill, ink = FRAME_INK } = scene.lookOf(box);
     const isContext = box.depth < scene.zoomDepth;
-    const isCrowd = total !== box.total;
     context.fillStyle = fill;
-    if (isContext || isCrowd) context.globalAlpha = isCrowd ? 0.55 : 0.22;
+    // Hairlines are faint too, or a crowd of them would outshine the frames that matter.
+    if (isContext || width < 2) context.globalAlpha = isContext ? 0.22 : 0.6;
     context.fillRect(x, y, width > 3 ? width - 1 : width, ROW_HEIGHT - 1);
-    context.globalAlpha = 1;
-    if (width < 28 || isCrowd) return;
+    if (isContext || width < 2) context.globalAlpha = 1;
+    if (width < 28) return;
     context.fillStyle = isContext ? themeInks().onMuted : ink;
     const name = scene.tree.table.names[box.method];
     paintLabel(context, name, x + LABEL_PADDING, y + 13, width - 2 * LABEL_PADDING);
 }
 
 /**
- * Returns the number of rows that the scene has at this zoom.
+ * Each column of pixels shows the stack at its centre. So a crowd of stacks that are too narrow to
+ * draw still has its true outline and colours. Returns the number of rows to scroll through.
  * @param {CanvasRenderingContext2D} context @param {Scene} scene
  */
 export function paintScene(context, scene) {
-    const { tree, left, span } = scene;
-    const narrowest = (span / scene.width) * NARROWEST;
+    const { tree } = scene;
+    const pixelWeight = scene.span / scene.width;
+    const isDownwards = scene.rowTop(1) > scene.rowTop(0);
     context.font = "12px system-ui, sans-serif";
     context.fontKerning = "none";
     let rows = 0;
     const open = tree.root.total > 0 ? [tree.root] : [];
     for (let box; (box = open.pop());) {
-        paintBox(context, scene, box, box.total);
+        const { x, width } = pixelsOf(scene, box);
+        const y = scene.rowTop(box.depth);
+        const [isAbove, isBelow] = [y <= -ROW_HEIGHT, y >= scene.height];
+        if (!isAbove && !isBelow) paintBox(context, scene, box, x, y, width);
+        rows = Math.max(rows, box.depth + 1);
+        if (scene.isMoving && width < 3) continue;
+        if ((scene.isMoving || box.total < pixelWeight) && (isDownwards ? isBelow : isAbove))
+            continue;
+
         const children = tree.childrenOf(box);
-        rows = Math.max(rows, box.depth + (children.length ? 2 : 1));
-        for (let i = firstEndingAfter(children, left); children[i]?.left < left + span;) {
-            const first = children[i];
-            if (first.total >= narrowest) {
-                open.push(children[i++]);
-                continue;
-            }
-            // Whatever ends within `narrowest` of a start is itself too narrow, and is leapt over.
-            while (children[i]?.total < narrowest && children[i].left < left + span)
-                i = Math.max(i + 1, firstEndingAfter(children, children[i].left + narrowest));
-            const last = children[i - 1];
-            paintBox(context, scene, first, last.left + last.total - first.left);
+        for (let at = x; at < x + width;) {
+            const child = children[firstEndingAfter(children, positionAt(scene, at))];
+            if (!child) break;
+            const pixels = pixelsOf(scene, child);
+            const end = pixels.x + pixels.width;
+            if (pixels.width > 0 && end > at) open.push(child);
+            at = Math.max(end, at + 1);
         }
     }
     return rows;

@@ -1,7 +1,7 @@
 /* One scrolling, zooming picture of a CallTree, with its pointer and arrow keys. */
 import { firstEndingAfter } from "./call-tree.js";
 import { blankCanvas, clamp, element, isNotShortcut } from "./dom.js";
-import { ROW_HEIGHT, paintScene, pixelsOf } from "./flame-paint.js";
+import { ROW_HEIGHT, paintScene, pixelsOf, positionAt } from "./flame-paint.js";
 /** @import { Box, CallTree } from "./call-tree.js" */
 /** @import { Look, Scene } from "./flame-paint.js" */
 
@@ -76,6 +76,7 @@ export class FlamePane {
             tree: this.tree,
             width,
             height,
+            isMoving: this.#shown.span !== this.zoom.total || this.#shown.left !== this.zoom.left,
             zoomDepth: this.zoom.depth,
             lookOf: (box) => this.#owner.lookOf(this, box),
             rowTop: (depth) => {
@@ -112,8 +113,8 @@ export class FlamePane {
     /** @param {HTMLElement} mark @param {Box | null} box */
     #mark(mark, box) {
         const scene = this.#scene();
-        const { x, width } = pixelsOf(scene, box?.left ?? 0, box?.total ?? 0);
-        mark.hidden = !box || !(width > 0);
+        const { x, width } = pixelsOf(scene, box ?? this.zoom);
+        mark.hidden = !box || !(width >= 0);
         const top = scene.rowTop(box?.depth ?? 0);
         const size = `width: ${Math.max(2, width - 1)}px; height: ${ROW_HEIGHT - 1}px`;
         mark.style.cssText = `left: ${x}px; top: ${top}px; ${size}`;
@@ -156,7 +157,7 @@ export class FlamePane {
         const [x, y] = [event.clientX - bounds.left, event.clientY - bounds.top];
         const row = Math.floor((y - scene.rowTop(0)) / ROW_HEIGHT);
         const depth = this.rootAtTop ? row : -row;
-        const box = this.tree.boxAt(depth, scene.left + (x / scene.width) * scene.span);
+        const box = this.tree.boxAt(depth, positionAt(scene, Math.floor(x)));
         return box.depth === depth && x < scene.width && box.total > 0 ? box : null;
     }
 

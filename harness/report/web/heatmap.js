@@ -196,7 +196,7 @@ export class Heatmap extends EventTarget {
         context.textAlign = "right";
         for (const share of [0, 0.5, 1])
             context.fillText(
-                formatQuantity((share * rows * cellMs) / 1000, "seconds"),
+                `+${(share * rows * cellMs) / 1000} s`,
                 AXIS.left - 6,
                 9 + share * (height - 10),
             );

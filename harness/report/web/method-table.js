@@ -1,6 +1,6 @@
 /* The sortable table of methods. Only the rows on the screen exist as elements. */
 import { clamp, element, isNotShortcut } from "./dom.js";
-import { shortNameStart } from "./flame-colors.js";
+import { methodNameStart, shortNameStart } from "./flame-colors.js";
 import { formatChange, formatShare, formatWeight } from "./units.js";
 /** @import { FlameModel } from "./flame-model.js" */
 
@@ -111,9 +111,9 @@ export class MethodTable {
     /** @param {FlameModel} model @param {number} method */
     #row(model, method) {
         const name = model.table.names[method];
-        const start = shortNameStart(name);
+        const [start, methodStart] = [shortNameStart(name), methodNameStart(name)];
         const { self, total, kind } = model.methods;
-        /** @type {(main: string, detail: string, style: string) => HTMLElement} */
+        /** @type {(main: Node | string, detail: string, style: string) => HTMLElement} */
         const cell = (main, detail, style) =>
             element(
                 "div",
@@ -130,7 +130,12 @@ export class MethodTable {
             "div",
             { class: "method-row", role: "row", title: name, click: () => this.picked(method) },
             cell(
-                name.slice(start),
+                element(
+                    "div",
+                    { class: "method-name" },
+                    element("span", {}, name.slice(start, methodStart)),
+                    element("span", {}, name.slice(methodStart)),
+                ),
                 name.slice(0, Math.max(0, start - 1)) || model.kindLabel(kind[method]),
                 `--color: ${model.colorOf(method, kind[method])}`,
             ),
