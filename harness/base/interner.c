@@ -53,22 +53,38 @@ static void append(Interner *interner, const void *data, size_t size)
     interner->offsets[++interner->count] = used + size;
 }
 
-uint32_t interner_add(Interner *interner, const void *data, size_t size)
+/* The slot of the entry, or the free one where it belongs. */
+static uint64_t *find_slot(const Interner *interner, const void *data, size_t size, uint32_t hash)
 {
-    if (interner->count >= interner->slot_count / 2)
-        grow_slots(interner);
-    uint32_t hash = hash_bytes(data, size);
     size_t mask = interner->slot_count - 1;
     size_t at = hash & mask;
     for (uint64_t slot; (slot = interner->slots[at]); at = (at + 1) & mask) {
         uint32_t number = (uint32_t)slot - 1;
         if (slot >> 32 == hash && interner_size(interner, number) == size &&
             (!size || memcmp(interner_get(interner, number), data, size) == 0))
-            return number;
+            break;
     }
-    append(interner, data, size);
-    interner->slots[at] = (uint64_t)hash << 32 | interner->count;
-    return interner->count - 1;
+    return &interner->slots[at];
+}
+
+uint32_t interner_add(Interner *interner, const void *data, size_t size)
+{
+    if (interner->count >= interner->slot_count / 2)
+        grow_slots(interner);
+    uint32_t hash = hash_bytes(data, size);
+    uint64_t *slot = find_slot(interner, data, size, hash);
+    if (!*slot) {
+        append(interner, data, size);
+        *slot = (uint64_t)hash << 32 | interner->count;
+    }
+    return (uint32_t)*slot - 1;
+}
+
+uint32_t interner_find(const Interner *interner, const void *data, size_t size)
+{
+    if (!interner->count)
+        return NOT_INTERNED;
+    return (uint32_t)*find_slot(interner, data, size, hash_bytes(data, size)) - 1;
 }
 
 void interner_clear(Interner *interner)

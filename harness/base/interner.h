@@ -16,6 +16,10 @@ typedef struct {
 } Interner;
 
 uint32_t interner_add(Interner *interner, const void *data, size_t size);
+
+#define NOT_INTERNED UINT32_MAX
+uint32_t interner_find(const Interner *interner, const void *data, size_t size);
+
 void interner_clear(Interner *interner);
 
 static inline const void *interner_get(const Interner *interner, uint32_t number)

@@ -100,6 +100,12 @@ void mapped_file_free(MappedFile *file)
     g_free(file);
 }
 
+char *mapped_file_cut_notice(const MappedFile *file)
+{
+    return g_strdup_printf("%s: its gzip data is damaged or cut short, and the rest is lost",
+                           file->name);
+}
+
 void mapped_file_release(const MappedFile *file, const uint8_t *from, const uint8_t *to)
 {
     if (!file->mapped || to <= from)

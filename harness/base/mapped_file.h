@@ -23,6 +23,9 @@ MappedFile *mapped_file_open(const char *path, GError **error);
 void mapped_file_free(MappedFile *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(MappedFile, mapped_file_free)
 
+/* The line that tells the user of a cut file. */
+char *mapped_file_cut_notice(const MappedFile *file);
+
 /* Stops a range that has been read from counting as the process's memory. It stays readable. */
 void mapped_file_release(const MappedFile *file, const uint8_t *from, const uint8_t *to);
 

@@ -7,6 +7,7 @@
     X(validate) X(init) X(schema) \
     \
     /* Flame graphs */ \
+    X(convert) X(flamegraphs) \
     \
     /* Questions about stacks */ \
     \

@@ -18,6 +18,8 @@ extern const Option shape_options[];
 GPtrArray *inputs_from_arguments(const Arguments *arguments, const char *const *paths,
                                  RunFileKind kind, GError **error);
 
+bool fail_no_profiles(const char *folder, GError **error);
+
 typedef struct {
     Query query;
     TreeShape shape;
@@ -27,6 +29,12 @@ typedef struct {
 bool profile_request_parse(const Arguments *arguments, ProfileRequest *request, GError **error);
 void profile_request_clear(ProfileRequest *request);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ProfileRequest, profile_request_clear)
+
+/* An option given as "0.25" or "25%". The ratio stays as it is if the option is absent. */
+bool ratio_from_arguments(const Arguments *arguments, const char *name, double *ratio,
+                          GError **error);
+
+void profile_print_warnings(const Profile *profile);
 
 /* Reads the paths and says on stderr what was lost. Fails if profile->view has no events. */
 Profile *profile_from_arguments(const Arguments *arguments, const char *const *paths,

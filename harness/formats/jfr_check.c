@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/output_file.h"
 #include "formats/jfr_chunk.h"
+#include "formats/jfr_settings.h"
 
 static void add_warning(JfrCheck *check, JfrValue log, GString *text)
 {
@@ -16,7 +17,7 @@ static void add_warning(JfrCheck *check, JfrValue log, GString *text)
         g_ptr_array_add(check->warnings, g_strdup(message));
 }
 
-/* Samples by their thread's state: async-profiler 3.0 and later mark CPU samples as DEFAULT. */
+/* Samples by their thread's state: async-profiler 2.10 and later mark CPU samples as DEFAULT. */
 typedef struct {
     uint64_t by_default;
     uint64_t runnable;
@@ -29,34 +30,33 @@ static void count_sample(SampleCounts *counts, JfrValue sample, GString *text)
     counts->runnable += g_strcmp0(state, "STATE_RUNNABLE") == 0;
 }
 
-static void check_chunk(JfrCheck *check, JfrChunk *chunk, SampleCounts *counts)
+static void check_chunk(JfrCheck *check, JfrChunk *chunk, JfrSettings *settings,
+                        SampleCounts *counts)
 {
+    static const char *const from_the_jdk[] = {"jdk.ExecutionSample", NULL};
     const JfrMetadata *metadata = chunk->metadata;
     const JfrType *sample = jfr_metadata_find(metadata, "jdk.ExecutionSample");
     const JfrType *setting = jfr_metadata_find(metadata, "jdk.ActiveSetting");
     const JfrType *log = jfr_metadata_find(metadata, "profiler.Log");
     bool profiler = metadata->from_async_profiler;
-    bool runnable_is_cpu = jfr_runnable_may_be_cpu(chunk);
     check->has_profiler_chunks |= profiler;
 
     g_autoptr(GString) text = g_string_new(NULL);
     SampleCounts here = {0};
-    JfrEvents events =
-        jfr_chunk_events(chunk, profiler ? NULL : (const char *[]){"jdk.ExecutionSample", NULL});
+    JfrEvents events = jfr_chunk_events(chunk, profiler ? NULL : from_the_jdk);
     for (JfrValue event; jfr_events_next(&events, &event);) {
         if (event.type == sample)
             count_sample(&here, event, text);
-        if (event.type == log) {
+        if (event.type == log)
             add_warning(check, event, text);
-        } else if (event.type != setting) {
-            check->profiler_events += profiler && jfr_get(event, "stackTrace").key;
-        } else if (!check->engine &&
-                   g_strcmp0(jfr_text(jfr_get(event, "name"), text), "engine") == 0) {
-            check->engine = g_strdup(jfr_text(jfr_get(event, "value"), text));
-        }
+        else if (event.type == setting)
+            jfr_settings_apply(settings, event);
+        else if (profiler && jfr_get(event, "stackTrace").key)
+            check->profiler_events++;
     }
     counts->by_default += here.by_default;
-    counts->runnable += runnable_is_cpu ? here.runnable : 0;
+    if (jfr_runnable_means_cpu(settings, chunk))
+        counts->runnable += here.runnable;
 }
 
 JfrCheck *jfr_check(const char *path, GError **error)
@@ -72,15 +72,17 @@ JfrCheck *jfr_check(const char *path, GError **error)
         .end_ns = file->end_ns,
     };
     SampleCounts counts = {0};
+    JfrSettings settings = {0};
     bool still_written = false;
     for (JfrChunk *chunk; (chunk = jfr_file_next_chunk(file)); check->chunks++) {
-        check_chunk(check, chunk, &counts);
+        check_chunk(check, chunk, &settings, &counts);
         still_written |= chunk->header->state != 0;
     }
     if (!jfr_file_check_usable(file, error))
         return NULL;
     if (still_written)
         g_ptr_array_add(check->damage, g_strdup_printf("%s: a chunk was never finished", path));
+    check->engine = *settings.engine ? g_strdup(settings.engine) : NULL;
     check->whole = check->damage->len == 0;
     check->cpu_samples = counts.by_default ? counts.by_default : counts.runnable;
     return g_steal_pointer(&check);

@@ -180,12 +180,6 @@ bool jfr_chunk_find_state(const JfrChunk *chunk, const char *prefix, uint64_t *k
     return found;
 }
 
-bool jfr_runnable_may_be_cpu(const JfrChunk *chunk)
-{
-    uint64_t key = 0;
-    return !jfr_chunk_find_state(chunk, "DEFAULT", &key);
-}
-
 JfrEvents jfr_chunk_events(JfrChunk *chunk, const char *const *names)
 {
     const JfrMetadata *metadata = chunk->metadata;

@@ -35,9 +35,6 @@ JfrValue jfr_chunk_constant(const JfrChunk *chunk, const JfrType *type, uint64_t
  * are several. False if there is none. */
 bool jfr_chunk_find_state(const JfrChunk *chunk, const char *prefix, uint64_t *key);
 
-/* False for async-profiler 3.0 and later, whose RUNNABLE samples are all from the wall clock. */
-bool jfr_runnable_may_be_cpu(const JfrChunk *chunk);
-
 typedef struct {
     const JfrChunk *chunk;
     Cursor cursor;

@@ -172,9 +172,7 @@ static void list_chunks(JfrFile *file)
         mapped_file_release_behind(contents, &released, contents->data + offset);
     }
     if (contents->cut)
-        g_ptr_array_add(file->damage, g_strdup_printf("%s: its gzip data is damaged or cut short, "
-                                                      "and whatever followed is lost",
-                                                      contents->name));
+        g_ptr_array_add(file->damage, mapped_file_cut_notice(contents));
 }
 
 JfrFile *jfr_file_new(const MappedFile *contents, GError **error)

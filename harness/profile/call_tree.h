@@ -22,6 +22,12 @@ typedef struct {
     const Input *input;
 } TreeShape;
 
+static inline bool tree_shape_takes(const TreeShape *shape, const Input *input)
+{
+    return (!shape->input || shape->input == input) &&
+           (!shape->role || g_strcmp0(shape->role, input->role) == 0);
+}
+
 typedef struct {
     uint64_t total;
     uint64_t self;

@@ -98,6 +98,7 @@ typedef struct {
     Interner frames;
     Interner stacks;
     Interner threads;
+    GString *scratch;
 } Profile;
 
 /* profile/read.h fills one from files. It keeps a reference to `inputs`. */
@@ -109,6 +110,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
 uint32_t profile_add_name(Profile *profile, const char *text, size_t length);
 uint32_t profile_add_frame(Profile *profile, Frame frame);
 uint32_t profile_add_stack(Profile *profile, const uint32_t *frames, size_t depth);
+/* From an array of frames that is leaf first, which it turns round. */
+uint32_t profile_add_reversed_stack(Profile *profile, GArray *frames);
 uint32_t profile_add_thread(Profile *profile, Thread thread);
 
 static inline const char *profile_name(const Profile *profile, uint32_t name)

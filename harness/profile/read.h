@@ -1,14 +1,11 @@
 /* Reads recordings, collapsed stacks, pprof files and .hpl logs into a profile. */
 #pragma once
 
+#include "base/mapped_file.h"
+#include "profile/java_names.h"
 #include "profile/profile.h"
 
-/* How class names are written: jfrconv's --norm, --simple and --dot. */
-typedef struct {
-    bool normalized;
-    bool simple;
-    bool dotted;
-} NameStyle;
+#define DEFAULT_LEAK_TAIL 0.1
 
 /* What to read; all zeros is a valid query. Whatever is not asked for is not decoded. */
 typedef struct {
@@ -23,11 +20,18 @@ typedef struct {
     bool within_spans;
     int64_t span_min_ns;
     const char *span_tag; /* NULL for any */
+    bool skip_unusable;   /* an input that cannot be read is a warning rather than an error */
 } Query;
 
 /* Merges the inputs, an array of Input. A file with nothing usable is an error; a view without
  * events is not. */
 Profile *profile_read(GPtrArray *inputs, const Query *query, GError **error);
+
+/* The same for one file's contents. */
+Profile *profile_read_contents(const MappedFile *contents, const Query *query, GError **error);
+
+/* Whether a file in a folder is taken for a profile: by its name, which may end in .gz. */
+bool profile_has_file_extension(const char *path);
 
 /* Fails if the view is empty, saying which views the inputs have. */
 bool profile_require_view(const Profile *profile, View view, GError **error);

@@ -1,0 +1,96 @@
+/* The one pass over a chunk's records. It sums the wanted events by their pool keys and touches
+ * nothing shared, so chunks are scanned side by side. */
+#pragma once
+
+#include "formats/jfr_chunk.h"
+#include "profile/read.h"
+
+typedef enum {
+    SOURCE_NONE,
+    SOURCE_EXECUTION,
+    SOURCE_NATIVE_METHOD,
+    SOURCE_WALL,
+    SOURCE_CPU_TIME,
+    SOURCE_DATADOG_CPU,
+    SOURCE_IN_TLAB,
+    SOURCE_OUTSIDE_TLAB,
+    SOURCE_ALLOCATION_SAMPLE,
+    SOURCE_LIVE_OBJECT,
+    SOURCE_MONITOR,
+    SOURCE_PARK,
+    SOURCE_NATIVE_LOCK,
+    SOURCE_MALLOC,
+    SOURCE_FREE,
+    SOURCE_METHOD_TRACE,
+    SOURCE_SETTING,
+    SOURCE_CHECKPOINT,
+    SOURCE_COUNT,
+} Source;
+
+/* An event type that views are made from, and the names of its fields that matter. */
+typedef struct {
+    const char *event;
+    View view;          /* where its events go; thread states decide between cpu and wall */
+    unsigned also;      /* VIEW_BITs of further views that need it */
+    const char *detail; /* a thread state or a class */
+    const char *value;
+    const char *extra;
+} SourceInfo;
+
+extern const SourceInfo source_infos[SOURCE_COUNT];
+
+typedef enum {
+    PHASE_WINDOW = 1,
+    PHASE_STARTUP = 2,
+} Phase;
+
+/* Events that agree in their keys. */
+typedef struct {
+    uint64_t stack;
+    uint64_t thread;
+    uint64_t detail;
+    uint32_t source;
+    uint32_t phases;
+    int64_t time_ns; /* rounded down to the query's step; 0 without one */
+    uint64_t samples;
+    uint64_t value; /* bytes or ticks */
+} Group;
+
+/* One event whose fate depends on other chunks: a wall batch to be spread over its time, or the
+ * last malloc or free of an address. */
+typedef struct {
+    Group group;
+    int64_t ticks;
+    uint64_t extra; /* a batch's span in ticks, or the address */
+} HeldEvent;
+
+typedef struct {
+    const Query *query;
+    Window window;
+    int64_t ready_ns; /* 0 unless start-up is wanted */
+    bool split_batches;
+    const GArray *spans;
+} ScanRules;
+
+typedef struct {
+    Group *groups; /* in order of first sight */
+    size_t group_count;
+    GArray *batches;            /* HeldEvent */
+    GArray *addresses;          /* HeldEvent */
+    int64_t first_malloc_ticks; /* over all mallocs and frees */
+    int64_t last_malloc_ticks;
+    GArray *settings;      /* JfrValue */
+    unsigned sources_seen; /* a bit for each Source, wanted or not */
+
+    uint32_t *slots; /* group index + 1 */
+    size_t slot_count;
+    KeyMap address_indices;
+} Scan;
+
+Scan *scan_new(void);
+void scan_free(Scan *scan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scan, scan_free)
+
+/* Replaces what the scan held. The chunk must have been begun; its pools are read if any event
+ * needs them. */
+bool scan_chunk(Scan *scan, JfrChunk *chunk, const ScanRules *rules, GError **error);

@@ -1,0 +1,184 @@
+#include "profile/read.h"
+
+#include "base/error.h"
+#include "formats/jfr_file.h"
+#include "profile/collector.h"
+
+typedef bool (*Collect)(Collector *, const MappedFile *, GError **);
+
+static const struct {
+    const char *extension;
+    Collect collect;
+} formats[] = {
+    {".jfr", collect_jfr},          {".hpl", collect_hpl},  {".collapsed", collect_collapsed},
+    {".folded", collect_collapsed}, {".pb", collect_pprof}, {".pprof", collect_pprof},
+};
+
+static Collect format_of_name(const char *path)
+{
+    g_autofree char *name = g_ascii_strdown(path, -1);
+    if (g_str_has_suffix(name, ".gz"))
+        name[strlen(name) - strlen(".gz")] = '\0';
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+        if (g_str_has_suffix(name, formats[i].extension))
+            return formats[i].collect;
+    return NULL;
+}
+
+bool profile_has_file_extension(const char *path)
+{
+    return format_of_name(path) != NULL;
+}
+
+/* Only JFR has a magic number. An .hpl log begins with a tag and a small big-endian number, and a
+ * pprof file soon has a byte that no text has. */
+static Collect format_of(const MappedFile *contents)
+{
+    if (jfr_has_magic(contents))
+        return collect_jfr;
+    Collect named = format_of_name(contents->name);
+    if (named)
+        return named;
+    const uint8_t *data = contents->data;
+    if (contents->size > 1 && (data[0] == 1 || data[0] == 4 || data[0] == 11))
+        return collect_hpl;
+    for (size_t i = 0; i < MIN(contents->size, 256); i++)
+        if (data[i] < '\t')
+            return collect_pprof;
+    return collect_collapsed;
+}
+
+static bool refuse_by_magic(const MappedFile *contents, GError **error)
+{
+    static const char *const refusals[][2] = {
+        {"PK\x03\x04", "a zip archive; unpack it first"},
+        {"\x04\x22\x4d\x18", "compressed with LZ4; unpack it first"},
+        {"\x28\xb5\x2f\xfd", "compressed with Zstandard; unpack it first"},
+        {"\xff\xfe", "UTF-16 text; save it as UTF-8"},
+        {"\xfe\xff", "UTF-16 text; save it as UTF-8"},
+        {"<!doctype html", "a web page; give the recording that it was made from"},
+    };
+    if (!contents->size)
+        return fail_input(error, "%s is empty", contents->name);
+    for (size_t i = 0; i < G_N_ELEMENTS(refusals); i++) {
+        size_t length = strlen(refusals[i][0]);
+        if (contents->size >= length &&
+            g_ascii_strncasecmp((const char *)contents->data, refusals[i][0], length) == 0)
+            return fail_input(error, "%s is %s", contents->name, refusals[i][1]);
+    }
+    return true;
+}
+
+static bool read_input(Profile *profile, const Query *query, uint32_t index,
+                       const MappedFile *contents, GError **error)
+{
+    g_auto(Collector) collector = collector_begin(profile, query, index);
+    Collect collect = format_of(contents);
+    if (!refuse_by_magic(contents, error))
+        return false;
+    if (collect != collect_jfr && (query->states || query->within_spans))
+        return fail_input(error,
+                          "%s is not a JFR recording, which --state, --latency and --tag need",
+                          contents->name);
+    if (collect != collect_jfr && contents->cut)
+        g_ptr_array_add(profile->warnings, mapped_file_cut_notice(contents));
+    bool read = collect(&collector, contents, error);
+    mapped_file_release(contents, contents->data, contents->data + contents->size);
+    return read;
+}
+
+static int compare_moments(const void *left, const void *right)
+{
+    const Moment *a = left;
+    const Moment *b = right;
+    return (a->time_ns > b->time_ns) - (a->time_ns < b->time_ns);
+}
+
+/* The inputs stay in `opened` for as long as the view is empty: a second reading may be needed, and
+ * a pipe cannot be opened twice. */
+static Profile *read_views(GPtrArray *inputs, GPtrArray *opened, Query query, unsigned views,
+                           GError **error)
+{
+    g_autoptr(Profile) profile = profile_new(inputs);
+    query.views = views;
+    profile->view = (View)__builtin_ctz(views);
+    for (uint32_t i = 0; i < inputs->len; i++) {
+        const Input *input = inputs->pdata[i];
+        g_autoptr(GError) failure = NULL;
+        if (i == opened->len)
+            g_ptr_array_add(opened, NULL);
+        if (!opened->pdata[i])
+            opened->pdata[i] = mapped_file_open(input->path, &failure);
+        if (!failure)
+            read_input(profile, &query, i, opened->pdata[i], &failure);
+        if (failure && !query.skip_unusable) {
+            g_propagate_error(error, g_steal_pointer(&failure));
+            return NULL;
+        }
+        if (failure)
+            g_ptr_array_add(profile->warnings, g_strdup(failure->message));
+        if (profile->views[profile->view].samples && i + 1 < inputs->len)
+            g_clear_pointer(&opened->pdata[i], mapped_file_free);
+    }
+    for (View view = 0; view < VIEW_COUNT; view++)
+        g_array_sort(profile->views[view].moments, compare_moments);
+    return g_steal_pointer(&profile);
+}
+
+static Profile *read_choosing_view(GPtrArray *inputs, GPtrArray *opened, const Query *query,
+                                   GError **error)
+{
+    unsigned cpu = VIEW_BIT(VIEW_CPU);
+    g_autoptr(Profile) profile =
+        read_views(inputs, opened, *query, query->views ? query->views : cpu, error);
+    if (!profile || profile->views[profile->view].samples)
+        return g_steal_pointer(&profile);
+    if (!query->views && profile->available && !(profile->available & cpu))
+        return read_views(inputs, opened, *query, VIEW_BIT(__builtin_ctz(profile->available)),
+                          error);
+    /* Only decoding them tells whether execution samples are of the CPU or the wall clock. */
+    if (query->views == VIEW_BIT(profile->view) && !view_infos[profile->view].periodic) {
+        g_autoptr(Profile) sampled = read_views(inputs, opened, (Query){0}, cpu, NULL);
+        profile->available = sampled ? sampled->available : profile->available;
+    }
+    return g_steal_pointer(&profile);
+}
+
+Profile *profile_read(GPtrArray *inputs, const Query *query, GError **error)
+{
+    g_autoptr(GPtrArray) opened = g_ptr_array_new_with_free_func((GDestroyNotify)mapped_file_free);
+    return read_choosing_view(inputs, opened, query, error);
+}
+
+Profile *profile_read_contents(const MappedFile *contents, const Query *query, GError **error)
+{
+    g_autoptr(GPtrArray) inputs = inputs_new();
+    g_autoptr(GPtrArray) opened = g_ptr_array_new();
+    inputs_add_file(inputs, contents->name);
+    g_ptr_array_add(opened, (MappedFile *)contents);
+    return read_choosing_view(inputs, opened, query, error);
+}
+
+bool profile_require_view(const Profile *profile, View view, GError **error)
+{
+    if (profile->views[view].samples)
+        return true;
+    const Input *first = profile->inputs->pdata[0];
+    g_autofree char *subject = profile->inputs->len == 1
+                                   ? g_strdup(first->path)
+                                   : g_strdup_printf("the set of %u files", profile->inputs->len);
+    const char *name = view_infos[view].name;
+    g_autofree char *others = views_text(profile->available);
+    if (!profile->available)
+        return fail_input(error, "%s has no samples of any kind", subject);
+    if (!(profile->available & VIEW_BIT(view)))
+        return fail_input(error, "%s has no %s events; it has these views: %s", subject, name,
+                          others);
+    if (first->measured_window)
+        return fail_input(error, "%s has no %s samples in the measured window; --whole reads all",
+                          subject, name);
+    return fail_input(error,
+                      "%s has no %s samples that have a stack and pass the filters; it has these "
+                      "views: %s",
+                      subject, name, others);
+}
