@@ -15,6 +15,7 @@ static void input_free(void *pointer)
     g_free(input->path);
     g_free(input->role);
     g_free(input->node);
+    g_free(input->unit);
     g_free(input);
 }
 
@@ -64,6 +65,7 @@ bool inputs_add_run(GPtrArray *inputs, const RunDirectory *run, RunFileKind kind
         Input *input = inputs_add_file(inputs, file->path);
         input->role = g_strdup(file->role);
         input->node = g_strdup(file->node);
+        input->unit = g_strdup(file->unit);
         input->ready_ns = ready_ns_of(run, file->node);
         input->measured_window = has_window;
         if (has_window) {
@@ -93,6 +95,15 @@ Window input_window(const Input *input, int64_t start_ns, int64_t end_ns)
 {
     return (Window){resolve(input->from, start_ns, end_ns, INT64_MIN),
                     resolve(input->to, start_ns, end_ns, INT64_MAX)};
+}
+
+bool input_check_rereadable(const Input *input, GError **error)
+{
+    return g_file_test(input->path, G_FILE_TEST_IS_REGULAR) ||
+           !g_file_test(input->path, G_FILE_TEST_EXISTS) ||
+           fail_input(error,
+                      "%s can be read only once, and that range needs twice; save it to a file",
+                      input->path);
 }
 
 /* In the local zone unless it names one, and today unless it has a date. */

@@ -27,6 +27,7 @@ typedef struct {
     TimeBound to;
     bool measured_window; /* the bounds are a run's window, at which wall batches are split */
     int64_t ready_ns;     /* the end of the node's start-up, since the epoch; 0 if unknown */
+    char *unit;           /* of a latency log's values; NULL if unknown */
 } Input;
 
 /* Nanoseconds since the epoch, both ends included. An open end is INT64_MIN or INT64_MAX. */
@@ -49,6 +50,9 @@ bool inputs_add_run(GPtrArray *inputs, const RunDirectory *run, RunFileKind kind
 /* The input's bounds in a file that lasts from start_ns to end_ns. */
 Window input_window(const Input *input, int64_t start_ns, int64_t end_ns);
 
+/* For a log that must be read once to find its ends, and again: fails if it is a pipe. */
+bool input_check_rereadable(const Input *input, GError **error);
+
 /* Milliseconds (since the epoch from 1.5e12, from the end if negative, else from the start; 0 for
  * no bound), an offset with a unit ("30s", "-1m"), HH:MM:SS.mmm or YYYY-MM-DDTHH:MM:SS.mmm. */
 bool time_bound_parse(const char *text, TimeBound *bound, GError **error);
@@ -56,4 +60,9 @@ bool time_bound_parse(const char *text, TimeBound *bound, GError **error);
 static inline bool window_contains(Window window, int64_t time_ns)
 {
     return time_ns >= window.from_ns && time_ns <= window.to_ns;
+}
+
+static inline bool window_is_bounded(Window window)
+{
+    return window.from_ns != INT64_MIN || window.to_ns != INT64_MAX;
 }

@@ -64,6 +64,7 @@ static void run_file_free(void *pointer)
     g_free(file->role);
     g_free(file->node);
     g_free(file->path);
+    g_free(file->unit);
     g_free(file);
 }
 
@@ -120,7 +121,8 @@ GPtrArray *run_directory_files(const RunDirectory *run, RunFileKind kind, const 
             continue;
         RunFile *file = g_new(RunFile, 1);
         *file = (RunFile){g_strdup(its_role), g_strdup(its_node),
-                          g_build_filename(run->path, relative, NULL)};
+                          g_build_filename(run->path, relative, NULL),
+                          g_strdup(json_get_text(entry, "unit"))};
         g_ptr_array_add(files, file);
     }
     return g_steal_pointer(&files);

@@ -19,6 +19,7 @@ typedef struct {
     char *role;
     char *node;
     char *path; /* ready to open */
+    char *unit; /* of a latency log's values: "us", "ms"...; otherwise NULL */
 } RunFile;
 
 /* Whether the path is a folder with a manifest. */
