@@ -78,12 +78,23 @@ static void append_utf16(Cursor *cursor, GString *text)
     }
 }
 
+/* JVMs write a character above U+FFFF as two surrogates of three bytes. The JDK's reader makes one
+ * replacement character of each, where GLib would make three. */
+static void replace_surrogates(char *at, const char *end)
+{
+    for (; end - at >= 3 && (at = memchr(at, 0xed, (size_t)(end - at) - 2)); at++)
+        if ((at[1] & 0xe0) == 0xa0 && (at[2] & 0xc0) == 0x80)
+            memcpy(at, (const uint8_t[]){0xef, 0xbf, 0xbd}, 3);
+}
+
 bool jfr_read_string(Cursor *cursor, GString *text)
 {
     uint8_t tag = cursor_u8(cursor);
     if (tag == JFR_STRING_UTF8) {
         size_t size = jfr_count(cursor);
+        size_t start = text->len;
         g_string_append_len(text, (const char *)cursor_take(cursor, size), (gssize)size);
+        replace_surrogates(text->str + start, text->str + text->len);
     } else if (tag == JFR_STRING_LATIN1) {
         for (size_t left = jfr_count(cursor); left; left--)
             g_string_append_unichar(text, cursor_u8(cursor));

@@ -237,6 +237,12 @@ void jfr_file_lose_chunk(JfrFile *file, size_t index, const char *reason)
     note_damage(file, header->offset, header->size, fault);
 }
 
+void jfr_file_copy_damage(const JfrFile *file, GPtrArray *lines)
+{
+    for (size_t i = 0; i < file->damage->len; i++)
+        g_ptr_array_add(lines, g_strdup(file->damage->pdata[i]));
+}
+
 bool jfr_file_check_usable(const JfrFile *file, GError **error)
 {
     const char *name = file->contents->name;

@@ -64,6 +64,9 @@ JfrChunk *jfr_file_next_chunk(JfrFile *file);
 /* Notes that one of `headers` cannot be used. */
 void jfr_file_lose_chunk(JfrFile *file, size_t index, const char *reason);
 
+/* Adds the lines of `damage` to an array that frees its strings. */
+void jfr_file_copy_damage(const JfrFile *file, GPtrArray *lines);
+
 /* After reading: fails if every chunk proved damaged. */
 bool jfr_file_check_usable(const JfrFile *file, GError **error);
 
