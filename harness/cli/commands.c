@@ -12,6 +12,10 @@
     /* Questions about stacks */ \
     \
     /* Questions about events and logs */ \
+    X(summary) \
+    X(events) \
+    X(gc) \
+    X(latency) \
     \
     /* Other interfaces */ \
     X(mcp) \

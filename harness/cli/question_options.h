@@ -1,0 +1,20 @@
+/* What summary, events, gc and latency share. */
+#pragma once
+
+#include "cli/profile_options.h"
+
+/* As inputs_from_arguments, but a folder that is not a run stands for those of its files, at any
+ * depth, that hold that kind of data by their names. */
+GPtrArray *question_inputs(const Arguments *arguments, const char *const *paths, RunFileKind kind,
+                           GError **error);
+
+/* Whether a run or a folder has any file of that kind. */
+bool question_folder_has(const char *path, RunFileKind kind);
+
+/* The values of a list option, each split at its commas. */
+char **question_words(const Arguments *arguments, const char *name);
+
+/* --percentiles, as an array of double. */
+GArray *question_percentiles(const Arguments *arguments, const char *fallback, GError **error);
+
+void question_print_damage(const GPtrArray *damage);

@@ -1,0 +1,19 @@
+/* Turns the collector's events in a JFR recording into those that a GC log yields. */
+#pragma once
+
+#include "formats/gc_log.h"
+#include "formats/jfr_value.h"
+
+#define ALLOCATION_COUNTER_EVENT "jdk.ThreadAllocationStatistics"
+
+typedef void (*AllocationCounterSink)(JfrValue event, void *context);
+
+/* Returns whether the recording was set to hold pauses; if not, their absence says nothing. */
+bool gc_recording_read(JfrFile *file, GcEventSink sink, AllocationCounterSink counter_sink,
+                       void *context);
+
+/* "G1", "ZGC"... from a jdk.GCConfiguration or jdk.GarbageCollection event; NULL if unknown. */
+const char *gc_recording_collector(JfrValue event);
+
+/* Whether a jdk.ActiveSetting event turns on the event type of that name. */
+bool jfr_setting_enables(JfrValue setting, const char *type_name);

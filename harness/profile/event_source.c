@@ -1,0 +1,187 @@
+#include "profile/event_source.h"
+
+#include <fnmatch.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "formats/jfr_chunk.h"
+
+struct EventSource {
+    GPtrArray *inputs;
+    GPtrArray *files;   /* all are open from the start, since a pipe can be opened only once */
+    JfrChunk *peeker;   /* for reading metadata alone */
+    GHashTable *chosen; /* type names */
+    const char **names; /* the same, ended by NULL; NULL for every type */
+    GPtrArray *damage;
+    GError *failure;
+
+    size_t file_index;
+    uint64_t chunk_number;
+    Window window;
+    JfrEvents events;
+};
+
+typedef bool (*TypeVisitor)(const JfrType *type, void *context);
+
+static bool visit_types(EventSource *source, GHashTable *only, TypeVisitor visit, void *context)
+{
+    for (size_t i = 0; i < source->files->len; i++) {
+        const JfrFile *file = source->files->pdata[i];
+        for (size_t index = 0; index < file->headers->len; index++) {
+            bool is_sound = jfr_chunk_begin(source->peeker, file, index, NULL);
+            jfr_chunk_release(source->peeker);
+            for (size_t j = 0; is_sound && j < source->peeker->metadata->type_count; j++) {
+                const JfrType *type = &source->peeker->metadata->types[j];
+                if (type->is_event && (!only || g_hash_table_contains(only, type->name)) &&
+                    visit(type, context))
+                    return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool collect_name(const JfrType *type, void *names)
+{
+    if (!g_hash_table_contains(names, type->name))
+        g_hash_table_add(names, g_strdup(type->name));
+    return false;
+}
+
+static const char *short_name(const char *name)
+{
+    return strrchr(name, '.') ? strrchr(name, '.') + 1 : name;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static bool choose(EventSource *source, const char **declared, const char *pattern, GError **error)
+{
+    g_autofree char *wanted = g_ascii_strdown(pattern, -1);
+    g_autoptr(GPtrArray) candidates = g_ptr_array_new();
+    bool has_match = false;
+    for (; *declared; declared++) {
+        g_autofree char *name = g_ascii_strdown(*declared, -1);
+        if (fnmatch(wanted, name, 0) == 0 || fnmatch(wanted, short_name(name), 0) == 0) {
+            g_hash_table_add(source->chosen, g_strdup(*declared));
+            has_match = true;
+        }
+        g_ptr_array_add(candidates,
+                        (char *)(strchr(pattern, '.') ? *declared : short_name(*declared)));
+    }
+    if (has_match)
+        return true;
+    g_ptr_array_sort(candidates, compare_names);
+    g_ptr_array_add(candidates, NULL);
+    g_autofree char *suggestion = text_suggestion(pattern, (const char *const *)candidates->pdata);
+    return fail_input(error, "no event type matches '%s'%s", pattern,
+                      *suggestion ? suggestion : "; 'pprof-cluster summary' lists those recorded");
+}
+
+static bool choose_types(EventSource *source, const char *const *patterns, GError **error)
+{
+    if (!*patterns) {
+        visit_types(source, NULL, collect_name, source->chosen);
+        return true;
+    }
+    g_autoptr(GHashTable) declared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    visit_types(source, NULL, collect_name, declared);
+    g_autofree const char **names = (const char **)g_hash_table_get_keys_as_array(declared, NULL);
+    for (; *patterns; patterns++)
+        if (!choose(source, names, *patterns, error))
+            return false;
+    source->names = (const char **)g_hash_table_get_keys_as_array(source->chosen, NULL);
+    return true;
+}
+
+EventSource *event_source_open(GPtrArray *inputs, const char *const *patterns, GError **error)
+{
+    g_autoptr(EventSource) source = g_new(EventSource, 1);
+    *source = (EventSource){
+        .inputs = inputs,
+        .files = g_ptr_array_new_with_free_func((GDestroyNotify)jfr_file_free),
+        .peeker = jfr_chunk_new(),
+        .chosen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .damage = g_ptr_array_new_with_free_func(g_free),
+    };
+    for (size_t i = 0; i < inputs->len; i++) {
+        JfrFile *file = jfr_file_open(((const Input *)inputs->pdata[i])->path, error);
+        if (!file)
+            return NULL;
+        g_ptr_array_add(source->files, file);
+    }
+    return choose_types(source, patterns, error) ? g_steal_pointer(&source) : NULL;
+}
+
+void event_source_free(EventSource *source)
+{
+    if (!source)
+        return;
+    jfr_chunk_free(source->peeker);
+    g_ptr_array_unref(source->files);
+    g_free((void *)source->names);
+    g_hash_table_unref(source->chosen);
+    g_ptr_array_unref(source->damage);
+    g_clear_error(&source->failure);
+    g_free(source);
+}
+
+size_t event_source_type_count(const EventSource *source)
+{
+    return g_hash_table_size(source->chosen);
+}
+
+size_t event_source_recording_count(const EventSource *source)
+{
+    return source->files->len;
+}
+
+bool event_source_find_type(EventSource *source, TypeVisitor visit, void *context)
+{
+    return visit_types(source, source->chosen, visit, context);
+}
+
+bool event_source_next_chunk(EventSource *source)
+{
+    for (; source->file_index < source->files->len && !source->failure; source->file_index++) {
+        JfrFile *file = source->files->pdata[source->file_index];
+        JfrChunk *chunk = jfr_file_next_chunk(file);
+        if (chunk) {
+            const Input *input = source->inputs->pdata[source->file_index];
+            source->chunk_number++;
+            source->window = input_window(input, file->start_ns, file->end_ns);
+            source->events = jfr_chunk_events(chunk, source->names);
+            return true;
+        }
+        jfr_file_copy_damage(file, source->damage);
+        jfr_file_check_usable(file, &source->failure);
+        g_clear_pointer(&source->files->pdata[source->file_index], jfr_file_free);
+    }
+    return false;
+}
+
+bool event_source_next(EventSource *source, Event *event)
+{
+    const Input *input = source->inputs->pdata[source->file_index];
+    event->recording = input->node ? input->node : input->path;
+    event->chunk_number = source->chunk_number;
+    while (jfr_events_next(&source->events, &event->value))
+        if (window_has_event(source->window, event->value))
+            return true;
+    return false;
+}
+
+bool event_source_check(const EventSource *source, GError **error)
+{
+    if (source->failure)
+        g_propagate_error(error, g_error_copy(source->failure));
+    return !source->failure;
+}
+
+const GPtrArray *event_source_damage(const EventSource *source)
+{
+    return source->damage;
+}
