@@ -1,6 +1,7 @@
 #include "profile/event_source.h"
 
 #include <fnmatch.h>
+#include <math.h>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -17,6 +18,7 @@ struct EventSource {
 
     size_t file_index;
     uint64_t chunk_number;
+    JfrHeader header; /* of the current chunk, with the clock that it is read by */
     Window window;
     JfrEvents events;
 };
@@ -144,6 +146,21 @@ bool event_source_find_type(EventSource *source, TypeVisitor visit, void *contex
     return visit_types(source, source->chosen, visit, context);
 }
 
+/* The JDK reads a whole file by its first chunk's clock, from which later chunks' clocks stray by
+ * nanoseconds. Doing the same gives its values. Where they stray far, it is the JDK that errs. */
+static JfrHeader with_first_clock(JfrHeader own, const JfrHeader *first)
+{
+    const double tolerance_ns = 1e6;
+    double offset_ns = (double)jfr_ticks_to_time(first, own.start_ticks) - (double)own.start_ns;
+    double drift = (double)own.ticks_per_second / (double)first->ticks_per_second - 1;
+    if (fabs(offset_ns) + fabs(drift) * fmax((double)own.duration_ns, 1e9) < tolerance_ns) {
+        own.start_ns = first->start_ns;
+        own.start_ticks = first->start_ticks;
+        own.ticks_per_second = first->ticks_per_second;
+    }
+    return own;
+}
+
 bool event_source_next_chunk(EventSource *source)
 {
     for (; source->file_index < source->files->len && !source->failure; source->file_index++) {
@@ -151,6 +168,9 @@ bool event_source_next_chunk(EventSource *source)
         JfrChunk *chunk = jfr_file_next_chunk(file);
         if (chunk) {
             const Input *input = source->inputs->pdata[source->file_index];
+            source->header =
+                with_first_clock(*chunk->header, &g_array_index(file->headers, JfrHeader, 0));
+            chunk->header = &source->header;
             source->chunk_number++;
             source->window = input_window(input, file->start_ns, file->end_ns);
             source->events = jfr_chunk_events(chunk, source->names);

@@ -13,11 +13,25 @@ static bool has_type(const json_t *event, const char *const *types)
 }
 #define HAS_TYPE(event, ...) has_type(event, (const char *[]){__VA_ARGS__, NULL})
 
-static void check_whole_events(const char *recording, const json_t *expected)
+/* JDK 17's tool prints unsigned fields as signed, and "for ever" as 292 years. Later ones do not.
+ */
+static void drop_what_old_tools_misprint(const json_t *events)
+{
+    const char *fields[] = {"medium", "large", "maxAge", "recordingDuration"};
+    for (size_t i = 0; i < json_array_size(events); i++)
+        for (size_t j = 0; j < G_N_ELEMENTS(fields); j++)
+            json_object_del(json_object_get(json_array_get(events, i), "values"), fields[j]);
+}
+
+static void check_whole_events(const char *recording, const json_t *expected, bool newest)
 {
     const char *text = output_of(PPROF_CLUSTER("events", "--json", recording));
     g_autoptr(json_t) document = json_loads(text, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, NULL);
     const json_t *actual = member_at(document, "recording", "events");
+    if (!newest) {
+        drop_what_old_tools_misprint(actual);
+        drop_what_old_tools_misprint(expected);
+    }
     cr_assert_eq(json_array_size(actual), json_array_size(expected));
     for (size_t i = 0; i < json_array_size(expected); i++)
         cr_assert(json_equal(json_array_get(actual, i), json_array_get(expected, i)),
@@ -137,7 +151,7 @@ static void check_against_the_jdk(bool newest, const char *flag, const char *col
     const char *recording = eventful_recording(newest, flag);
     g_autoptr(json_t) events = jfr_print_events(newest, recording);
     check_summary(recording, events, collector);
-    check_whole_events(recording, events);
+    check_whole_events(recording, events, newest);
 }
 
 Test(events, events_and_summary_equal_jfr_print_under_g1)
