@@ -1,8 +1,8 @@
 /* The data of web/flame-page.js. */
+#include "base/units.h"
+#include "report/frame_kind.h"
 #include "report/graph_writers.h"
 #include "report/page_stacks.h"
-
-#include "base/units.h"
 
 /* Where the samples are from and when they were taken. Folders are left out: pages get shared. */
 static char *describe_source(const Profile *profile)
@@ -24,10 +24,11 @@ static char *describe_source(const Profile *profile)
     return g_string_free(text, FALSE);
 }
 
+/* Stacks of allocations and locks seldom say how their frames ran, which leaves the packages. */
 static json_t *opening_view(const CallTree *tree, const GraphOptions *options)
 {
-    return json_pack("{ss sb so}", "mode", tree->reversed ? "inverted" : "flame", "flip",
-                     options->inverted, "search",
+    return json_pack("{ss sb sb so}", "mode", tree->reversed ? "inverted" : "flame", "flip",
+                     options->inverted, "packages", has_object_classes(tree), "search",
                      json_text(options->highlight ? options->highlight : ""));
 }
 

@@ -1,5 +1,7 @@
 #include "report/frame_kind.h"
 
+#include <string.h>
+
 static bool is_group(const CallTree *tree, uint32_t node)
 {
     return node == 0 || tree->names[tree->nodes[node].name][0] == '[';
@@ -9,7 +11,7 @@ static bool is_group(const CallTree *tree, uint32_t node)
 static bool is_object(const CallTree *tree, uint32_t index)
 {
     const TreeNode *node = &tree->nodes[index];
-    if (tree->view != VIEW_ALLOC && tree->view != VIEW_LIVE && tree->view != VIEW_LOCK)
+    if (!has_object_classes(tree))
         return false;
     bool is_leaf = tree->reversed ? is_group(tree, node->parent) : node->end == index + 1;
     return is_leaf && (node->type == FRAME_INLINED || node->type == FRAME_KERNEL);
@@ -29,4 +31,9 @@ FrameKind frame_kind(const CallTree *tree, uint32_t node)
     if (is_group(tree, node))
         return KIND_GROUP;
     return is_object(tree, node) ? KIND_OBJECT : kinds[tree->nodes[node].type];
+}
+
+bool frame_is_thread(const CallTree *tree, uint32_t node)
+{
+    return is_group(tree, node) && strstr(tree->names[tree->nodes[node].name], "tid=");
 }

@@ -17,3 +17,11 @@ typedef enum {
 } FrameKind;
 
 FrameKind frame_kind(const CallTree *tree, uint32_t node);
+
+/* "[name tid=7]" */
+bool frame_is_thread(const CallTree *tree, uint32_t node);
+
+static inline bool has_object_classes(const CallTree *tree)
+{
+    return tree->view == VIEW_ALLOC || tree->view == VIEW_LIVE || tree->view == VIEW_LOCK;
+}

@@ -107,17 +107,30 @@ static uint32_t extend(Import *import, uint32_t stack, uint32_t index)
     return add_node(stacks, stack, *name, frame_kind(import->tree, index));
 }
 
+/* Reversing leaves a thread at the root, and so does turning back. */
+static uint32_t import_reversed(Import *import, uint32_t thread, uint32_t last)
+{
+    uint32_t stack = thread ? extend(import, 0, thread) : 0;
+    for (uint32_t index = last; index != thread; index = import->tree->nodes[index].parent)
+        stack = extend(import, stack, index);
+    return stack;
+}
+
 static void import_nodes(Import *import)
 {
     const CallTree *tree = import->tree;
     import->stacks->merges |= tree->reversed || import->min_total > 0;
+    uint32_t thread = 0;
     for (uint32_t index = 1; index < tree->node_count; index++) {
-        uint32_t *stack = &import->nodes[index];
-        if (!tree->reversed)
-            *stack = extend(import, import->nodes[tree->nodes[index].parent], index);
-        else if (tree->nodes[index].self > 0)
-            for (uint32_t frame = index; frame; frame = tree->nodes[frame].parent)
-                *stack = extend(import, *stack, frame);
+        const TreeNode *node = &tree->nodes[index];
+        if (!tree->reversed) {
+            import->nodes[index] = extend(import, import->nodes[node->parent], index);
+            continue;
+        }
+        if (node->depth == 1)
+            thread = frame_is_thread(tree, index) ? index : 0;
+        if (node->self > 0)
+            import->nodes[index] = import_reversed(import, thread, index);
     }
 }
 

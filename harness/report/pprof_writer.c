@@ -4,6 +4,7 @@
 #include "base/interner.h"
 #include "formats/pprof_fields.h"
 #include "report/encoding.h"
+#include "report/frame_kind.h"
 #include "report/graph_writers.h"
 
 typedef struct {
@@ -58,10 +59,9 @@ static void put_sample(Encoder *encoder, uint32_t leaf)
     uint32_t index = leaf;
     do {
         const TreeNode *node = &tree->nodes[index];
-        const char *name = tree->names[node->name];
-        bool is_thread = name[0] == '[' && strstr(name, "tid=");
+        bool is_thread = frame_is_thread(tree, index);
         if (is_thread)
-            thread = name;
+            thread = tree->names[node->name];
         if (!is_thread || index == leaf)
             append_varint(encoder->inner, node->name + 1);
         index = node->parent;

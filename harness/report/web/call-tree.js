@@ -2,6 +2,9 @@
  * show them, so inverting a million nodes costs what is on the screen and little more. */
 /** @import { StackTable, Weights } from "./stack-table.js" */
 
+/** @type {number[]} */
+const NO_NODES = [];
+
 /** One frame of a graph: the calls of one method along one path. */
 export class Box {
     /** @param {Box | null} parent @param {number} method @param {number} kind */
@@ -14,19 +17,20 @@ export class Box {
         this.kinds = null;
         /** @type {number} */
         this.depth = parent ? parent.depth + 1 : 0;
+        // -0 makes V8 hold these as doubles from the start, rather than convert every box later.
         /** The weight to the left of this box. */
-        this.left = 0;
-        this.total = 0;
+        this.left = -0;
+        this.total = -0;
         /** @type {number[]} the nodes of the table whose weights this box sums */
-        this.nodes = [];
+        this.nodes = NO_NODES;
         /** @type {number[] | null} towards callers: for each of `nodes`, the next node to visit */
         this.callers = null;
         /** @type {Box[] | null} */
         this.children = null;
     }
 
-    /** @param {number} node @param {number} kind @param {number} weight */
-    add(node, kind, weight) {
+    /** @param {number} node @param {number} kind @param {number} weight @param {number} [caller] */
+    add(node, kind, weight, caller) {
         if (kind !== this.kind && !this.kinds) {
             this.kinds = new Array(16).fill(0);
             this.kinds[this.kind] = this.total;
@@ -36,7 +40,12 @@ export class Box {
             if (this.kinds[kind] > this.kinds[this.kind]) this.kind = kind;
         }
         this.total += weight;
-        this.nodes.push(node);
+        // Most boxes have one node, and pushing to an empty array would reserve room for 17.
+        if (this.nodes === NO_NODES) this.nodes = [node];
+        else this.nodes.push(node);
+        if (caller === undefined) return;
+        if (this.callers) this.callers.push(caller);
+        else this.callers = [caller];
     }
 
     /** The boxes from the root to this one. */
@@ -83,10 +92,15 @@ export class CallTree {
         /** For each method, 1 + its place among the children being merged. */
         this.places = new Uint32Array(table.names.length);
 
-        let nodes = [0];
-        if (method) nodes = table.outermostCalls(method);
-        else if (towards === "callers") nodes = Array.from(weights.self.keys());
-        this.root = new Box(null, method, table.kind[nodes[0] ?? 0]);
+        const isInverted = this.summed === "self";
+        /** Inverting leaves a thread at the root, as in jfrconv. */
+        this.threads = isInverted ? table.threads() : null;
+
+        const nodes = method ? table.outermostCalls(method) : [];
+        if (!method)
+            for (let node = 0; node < (isInverted ? table.size : 1); node++)
+                if (this.#counts(node)) nodes.push(node);
+        this.root = new Box(null, method, method && table.kind[nodes[0] ?? 0]);
         for (const node of nodes)
             if (this.#counts(node))
                 this.root.add(node, method && table.kind[node], weights[this.summed][node]);
@@ -128,21 +142,22 @@ export class CallTree {
 
     /** @param {Box} box */
     #merge(box) {
-        const { table, places } = this;
+        const { table, places, threads } = this;
         const weights = this.weights[this.summed];
         /** @type {Box[]} */
         const children = [];
-        /** @param {number} frame the node that names the child @param {number} node */
-        const add = (frame, node) => {
+        /** @type {(frame: number, node: number, caller?: number) => void} `frame` names the child */
+        const add = (frame, node, caller) => {
             const method = table.method[frame];
             places[method] ||= children.push(new Box(box, method, table.kind[frame]));
-            const child = children[places[method] - 1];
-            child.add(node, table.kind[frame], weights[node]);
-            return child;
+            children[places[method] - 1].add(node, table.kind[frame], weights[node], caller);
         };
         if (box.callers) {
             box.callers.forEach((caller, i) => {
-                if (caller) (add(caller, box.nodes[i]).callers ??= []).push(table.parent[caller]);
+                const node = box.nodes[i];
+                const thread = threads ? threads[node] : 0;
+                if (thread && box.depth === 0) add(thread, node, caller);
+                else if (caller !== thread) add(caller, node, table.parent[caller]);
             });
         } else {
             for (const node of box.nodes)

@@ -6,6 +6,9 @@ import { isDark, pageData } from "./dom.js";
 /** @type {{label: string, color: string}[]} by kind of frame */
 export const FRAME_KINDS = await pageData("palette");
 
+/** The class that was allocated or locked. It stands out in every colouring. */
+export const OBJECT_KIND = 8;
+
 export const FRAME_INK = "#10151c";
 export const CHANGE_COLORS = { less: "#5b9fe3", same: "#e9e9e6", more: "#ee8248" };
 
@@ -35,7 +38,7 @@ export function shortNameStart(name) {
 /** Where the method begins after its class, in Java or C++; else 0. @param {string} name */
 export function methodNameStart(name) {
     const start = shortNameStart(name);
-    const owner = /^[A-Z$][^\s(]*(?:\.(?!\d)|::)/.exec(name.slice(start))?.[0] ?? "";
+    const owner = /^(?:[A-Z$][^\s(]*\.(?!\d)|\w[^\s(]*::)/.exec(name.slice(start))?.[0] ?? "";
     return start + owner.length;
 }
 
@@ -53,12 +56,13 @@ function hashText(text) {
     return hash >>> 0;
 }
 
+const LIBRARY_COLORS = [1, 3, 4, 5, 6, 7].map((kind) => FRAME_KINDS[kind].color);
+
 /** @param {string} library */
 export function libraryColor(library) {
     if (!library) return FRAME_KINDS[0].color;
     if (library === "JDK") return FRAME_KINDS[2].color;
-    const kinds = [1, 3, 4, 5, 6, 7];
-    return FRAME_KINDS[kinds[hashText(library) % kinds.length]].color;
+    return LIBRARY_COLORS[hashText(library) % LIBRARY_COLORS.length];
 }
 
 /** A shade for each package, so that the step from one to the next shows. @param {string} color @param {string} name */
@@ -73,6 +77,6 @@ const CHANGE_STEPS = [-4, -3, -2, -1, 0, 1, 2, 3, 4].map((step) =>
 
 /** Full colour at double or half. @param {number} before @param {number} after */
 export function changeColor(before, after) {
-    const change = (after - before) / Math.max(before, after);
+    const change = (after - before) / Math.max(before, after) || 0;
     return CHANGE_STEPS[4 + Math.sign(change) * Math.min(4, Math.round(Math.abs(change) * 8))];
 }

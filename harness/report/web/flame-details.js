@@ -29,7 +29,7 @@ export function frameFigures(model, { tree, zoom }, box) {
         formatShare(weight, model.total),
         describeWeight(weight, model.measure),
     ];
-    const isHotMethod = tree.summed === "self" && box.depth === 1;
+    const isHotMethod = tree.threads && box.depth === (tree.threads[box.nodes[0]] ? 2 : 1);
     const rows = [figure(isHotMethod ? "Self" : "Total", box.total)];
     if (tree.towards === "callees") {
         const self = box.nodes.reduce((sum, node) => sum + model.weights.self[node], 0);

@@ -147,7 +147,7 @@ export class FlameGraph extends EventTarget {
         const next = this.#matches.at(
             (step < 0 && place < 0 ? -1 : place + step) % this.#matches.length,
         );
-        if (next) pane.zoomTo(next);
+        if (next) pane.zoomTo(next, false);
     }
 
     /** Leaf first, as in a stack trace. */

@@ -2,6 +2,7 @@
 import {
     CHANGE_COLORS,
     FRAME_KINDS,
+    OBJECT_KIND,
     changeColor,
     libraryColor,
     libraryOf,
@@ -136,10 +137,20 @@ export class FlameModel {
         let color = this.#colors.get(method * 16 + kind);
         if (!color) {
             const name = this.table.names[method];
-            const base = this.#byLibrary ? libraryColor(libraryOf(name)) : FRAME_KINDS[kind].color;
+            const base =
+                this.#byLibrary && kind !== OBJECT_KIND
+                    ? libraryColor(libraryOf(name))
+                    : FRAME_KINDS[kind].color;
             this.#colors.set(method * 16 + kind, (color = shadeByPackage(base, name)));
         }
         return color;
+    }
+
+    /** Over all its calls. @param {number} method */
+    methodColor(method) {
+        const { self, kind } = this.methods;
+        if (!this.baseline) return this.colorOf(method, kind[method]);
+        return changeColor(self[method] - this.selfChanges()[method], self[method]);
     }
 
     /** @param {CallTree} tree @param {Box} box @returns {Look} */
@@ -164,19 +175,21 @@ export class FlameModel {
     legend() {
         if (this.baseline)
             return Object.entries(CHANGE_COLORS).map(([label, color]) => ({ label, color }));
-        if (this.#byLibrary) return this.#libraryLegend();
         const used = new Uint8Array(FRAME_KINDS.length);
         for (let node = 1; node < this.table.size; node++)
             if (this.weights.total[node]) used[this.table.kind[node]] = 1;
-        return FRAME_KINDS.filter((_, kind) => used[kind]);
+        if (!this.#byLibrary) return FRAME_KINDS.filter((_, kind) => used[kind]);
+        return this.#libraryLegend().concat(used[OBJECT_KIND] ? FRAME_KINDS[OBJECT_KIND] : []);
     }
 
     #libraryLegend() {
         /** @type {Map<string, number>} */
         const heaviest = new Map();
-        this.methods.total.forEach((weight, method) => {
+        const { total, kind } = this.methods;
+        total.forEach((weight, method) => {
+            if (weight < this.total / 200 || kind[method] === OBJECT_KIND) return;
             const library = libraryOf(this.table.names[method]);
-            if (weight > (heaviest.get(library) ?? 0)) heaviest.set(library, weight);
+            heaviest.set(library, Math.max(weight, heaviest.get(library) ?? 0));
         });
         const libraries = [...heaviest].sort((a, b) => b[1] - a[1]).slice(0, 7);
         return libraries.map(([name]) => ({

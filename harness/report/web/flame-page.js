@@ -39,7 +39,11 @@ const link = new ViewLink(defaults, ["mode", "method", "zoom", "time"], restore)
 function showRange() {
     const weights = weighSamples([samples], ...(heatmap?.range ?? []));
     graph.setData({ table, weights, measure: data.measure, baseline });
-    summary.textContent = [describeWeight(weights.total[0], data.measure), data.source]
+    summary.textContent = [
+        describeWeight(weights.total[0], data.measure),
+        baseline && `against ${describeWeight(baseline.total[0], data.measure)}`,
+        data.source,
+    ]
         .filter(Boolean)
         .join(" · ");
 }

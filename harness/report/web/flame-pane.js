@@ -26,7 +26,7 @@ export class FlamePane {
     /** The stretch of weight on the screen, which trails `zoom` while it is animated. */
     #shown = { left: 0, span: 1 };
     #animation = 0;
-    /** @type {Box | null} a box to scroll to at the next drawing */
+    /** @type {{box: Box, room: number} | null} for the next drawing to scroll to */
     #toReveal = null;
 
     /** @param {CallTree} tree @param {boolean} rootAtTop @param {string} label @param {PaneOwner} owner */
@@ -88,7 +88,7 @@ export class FlamePane {
 
     draw() {
         if (!this.#scroller.clientWidth) return;
-        if (this.#toReveal) this.#scrollTo(this.#toReveal);
+        if (this.#toReveal) this.#scrollTo(this.#toReveal.box, this.#toReveal.room);
         this.#toReveal = null;
         const scene = this.#scene();
         const rows = paintScene(blankCanvas(this.#canvas, scene.width, scene.height), scene);
@@ -100,11 +100,11 @@ export class FlamePane {
         this.#mark(this.#cursorMark, this.cursor);
     }
 
-    /** Shows a box with some of its children, moving as little as it takes. @param {Box} box */
-    #scrollTo(box) {
+    /** @param {Box} box @param {number} room the share of the height to have beyond it */
+    #scrollTo(box, room) {
         const { clientHeight: height, scrollTop, scrollHeight } = this.#scroller;
         const [fromRoot, scrolled] = [box.depth * ROW_HEIGHT, Math.abs(scrollTop)];
-        if (fromRoot >= scrolled && fromRoot + 3 * ROW_HEIGHT <= scrolled + height) return;
+        if (fromRoot >= scrolled && fromRoot + ROW_HEIGHT <= scrolled + height * (1 - room)) return;
         const wanted = Math.max(0, Math.round(fromRoot - height / 4));
         this.#spacer.style.height = `${Math.max(scrollHeight, wanted + height)}px`;
         this.#scroller.scrollTop = this.rootAtTop ? wanted : -wanted;
@@ -120,13 +120,18 @@ export class FlamePane {
         mark.style.cssText = `left: ${x}px; top: ${top}px; ${size}`;
     }
 
-    /** Zooms without telling the owner. @param {Box} box @param {boolean} animated */
-    setZoom(box, animated) {
+    /**
+     * Zooms without telling the owner.
+     * @param {Box} box @param {boolean} animated
+     * @param {boolean} isPointedAt the box then stays in its row if it can
+     */
+    setZoom(box, animated, isPointedAt = false) {
         cancelAnimationFrame(this.#animation);
         const from = this.#shown;
         const started = performance.now();
         const isStill = !animated || matchMedia("(prefers-reduced-motion: reduce)").matches;
-        this.zoom = this.#toReveal = box;
+        this.zoom = box;
+        this.#toReveal = { box, room: isPointedAt ? 0.1 : 0.6 };
         const step = () => {
             const time = isStill ? 1 : clamp((performance.now() - started) / ZOOM_MS, 0, 1);
             const eased = 1 - (1 - time) ** 2;
@@ -143,9 +148,9 @@ export class FlamePane {
     }
 
     /** Zooms and selects, as a click does. @param {Box} box */
-    zoomTo(box) {
+    zoomTo(box, isPointedAt = true) {
         this.cursor = box.depth || this.tree.root.method ? box : null;
-        this.setZoom(box, true);
+        this.setZoom(box, true, isPointedAt);
         this.#owner.selected(this);
         this.#owner.zoomed(this);
     }
@@ -209,7 +214,8 @@ export class FlamePane {
         if (event.key === "Enter") this.zoomTo(from);
         else if (event.key === "Backspace") this.zoomTo(this.#widerThanZoom());
         else if (event.key in moves) {
-            this.cursor = this.#toReveal = moves[event.key]();
+            this.cursor = moves[event.key]();
+            this.#toReveal = { box: this.cursor, room: 0.1 };
             this.draw();
             this.#owner.selected(this);
         } else return;

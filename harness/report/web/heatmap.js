@@ -173,7 +173,7 @@ export class Heatmap extends EventTarget {
             const [x, next] = [column, column + 1].map((at) =>
                 Math.round(AXIS.left + at * columnWidth),
             );
-            context.globalAlpha = isSelected ? 1 : 0.25;
+            context.globalAlpha = isSelected ? 1 : 0.35;
             context.fillStyle = weight ? colors[step] : empty;
             context.fillRect(
                 x,
@@ -183,9 +183,19 @@ export class Heatmap extends EventTarget {
             );
         });
         context.globalAlpha = 1;
+        context.fillStyle = style.getPropertyValue("--accent");
+        if (this.range) this.#underline(context, this.range);
         context.fillStyle = style.color;
         this.#drawAxes(context);
         this.#describe();
+    }
+
+    /** @param {CanvasRenderingContext2D} context @param {TimeRange} range */
+    #underline(context, range) {
+        const { fromMs, cellMs, rows, columnWidth } = this.#grid;
+        const [from, to] = range.map((ms) => Math.max(0, ms - fromMs) / (cellMs * rows));
+        const width = (Math.ceil(to) - Math.floor(from)) * columnWidth;
+        context.fillRect(AXIS.left + Math.floor(from) * columnWidth, rows * CELL_HEIGHT, width, 3);
     }
 
     /** @param {CanvasRenderingContext2D} context */

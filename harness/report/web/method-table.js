@@ -7,7 +7,7 @@ import { formatChange, formatShare, formatWeight } from "./units.js";
 const TABLE_ROW_HEIGHT = 38;
 /** Browsers cannot scroll an element much taller than this many rows. */
 const MOST_ROWS = 200000;
-const COLUMN_LABELS = { name: "Method", self: "Self", total: "Total", change: "Self change" };
+const COLUMN_LABELS = { name: "Method", self: "Self", total: "Total", change: "Change" };
 
 /** @typedef {keyof typeof COLUMN_LABELS} Column */
 
@@ -137,7 +137,7 @@ export class MethodTable {
                     element("span", {}, name.slice(methodStart)),
                 ),
                 name.slice(0, Math.max(0, start - 1)) || model.kindLabel(kind[method]),
-                `--color: ${model.colorOf(method, kind[method])}`,
+                `--color: ${model.methodColor(method)}`,
             ),
             figure(self[method]),
             model.baseline

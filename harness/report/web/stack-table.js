@@ -66,6 +66,16 @@ export class StackTable {
         return through;
     }
 
+    /** For each stack, its first node if that names a thread, else 0. */
+    threads() {
+        const threads = new Uint32Array(this.size);
+        for (let node = 1; node < this.size; node++) {
+            if (this.parent[node]) threads[node] = threads[this.parent[node]];
+            else if (/^\[.*tid=/.test(this.names[this.method[node]])) threads[node] = node;
+        }
+        return threads;
+    }
+
     /** The nodes of a method that are not called from itself. @param {number} method */
     outermostCalls(method) {
         const methods = new Uint8Array(this.names.length);

@@ -18,7 +18,8 @@ const UNIT_STEPS = {
 /** @param {number} count */
 export function formatCount(count) {
     const digits = Math.abs(count) < 100 ? { maximumSignificantDigits: 3 } : {};
-    return count.toLocaleString("en-US", { maximumFractionDigits: 0, ...digits });
+    // Adding 0 drops the sign of -0.
+    return (count + 0).toLocaleString("en-US", { maximumFractionDigits: 0, ...digits });
 }
 
 /** @param {number} value @param {Measure["unit"]} unit */
