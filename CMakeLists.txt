@@ -21,19 +21,30 @@ add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -Wvla -Wstrict-prototypes
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LINKED REQUIRED IMPORTED_TARGET glib-2.0>=2.72 jansson>=2.13 yaml-0.1 zlib)
 include(cmake/Assets.cmake)
+include(cmake/LazyLibraries.cmake)
+
+# The guest runs in images with any C library, or none.
+file(GLOB guest_sources CONFIGURE_DEPENDS harness/guest/*.c kernel-tuning/*.c)
+add_executable(guest ${guest_sources})
+target_include_directories(guest PRIVATE harness)
+target_link_options(guest PRIVATE -static -s)
 
 file(GLOB harness_sources CONFIGURE_DEPENDS harness/*/*.c)
 list(FILTER harness_sources EXCLUDE REGEX "/harness/(guest/[^/]*|cli/main\\.c)$")
 file(GLOB assets CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
     harness/report/web/* images/*.* specs/*.yaml specs/*/*.*)
-embed_assets(asset_sources ${assets})
+embed_assets(asset_sources ${assets} "guest=${PROJECT_BINARY_DIR}/guest")
 
 add_library(harness STATIC ${harness_sources} ${asset_sources})
-target_include_directories(harness PUBLIC harness)
+add_dependencies(harness guest)
+target_include_directories(harness PUBLIC harness PRIVATE .)
+use_lazy_library(harness libcurl LIBCURL_FILE)
+use_lazy_library(harness libgit2 LIBGIT2_FILE)
+use_lazy_library(harness libarchive LIBARCHIVE_FILE)
 target_compile_definitions(harness PUBLIC
     PROGRAM_VERSION="${PROJECT_VERSION}" DEFAULT_SPEC="pulsar"
     GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_72 GLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_72)
-target_link_libraries(harness PUBLIC PkgConfig::LINKED m pthread)
+target_link_libraries(harness PUBLIC PkgConfig::LINKED m pthread dl)
 if(SANITIZE)
     target_compile_options(harness PUBLIC
         -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer

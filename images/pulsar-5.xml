@@ -30,11 +30,6 @@
         <type>pom</type>
         <scope>import</scope>
       </dependency>
-      <dependency>
-        <groupId>org.apache.distributedlog</groupId>
-        <artifactId>distributedlog-core</artifactId>
-        <version>4.18.2</version>
-      </dependency>
     </dependencies>
   </dependencyManagement>
   <dependencies>
@@ -42,11 +37,29 @@
       <groupId>org.apache.pulsar</groupId>
       <artifactId>pulsar-broker</artifactId>
       <version>${software.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>org.apache.distributedlog</groupId>
+          <artifactId>distributedlog-core</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.apache.pulsar</groupId>
       <artifactId>pulsar-testclient</artifactId>
       <version>${software.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>org.apache.distributedlog</groupId>
+          <artifactId>distributedlog-core</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <!-- The modules above also ask for its test jar, which is not published. -->
+    <dependency>
+      <groupId>org.apache.distributedlog</groupId>
+      <artifactId>distributedlog-core</artifactId>
+      <version>4.18.2</version>
     </dependency>
   </dependencies>
 </project>

@@ -4,6 +4,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 
 #define ERASE_LINE "\r\033[K"
@@ -31,4 +32,15 @@ void terminal_status(const char *format, ...)
         fprintf(stderr, ERASE_LINE "%.*s\r", size.ws_col - 1, printable);
     else
         fprintf(stderr, "%s\n", printable);
+}
+
+bool terminal_status_is_due(double *last_s)
+{
+    double now_s = clock_steady_s();
+    if (*last_s == 0)
+        *last_s = now_s;
+    if (now_s - *last_s < (isatty(STDERR_FILENO) ? 0.45 : 9.95))
+        return false;
+    *last_s = now_s;
+    return true;
 }

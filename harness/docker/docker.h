@@ -1,0 +1,58 @@
+/* The Docker Engine API. Any number of calls can be under way at once; they all make progress in
+ * docker_poll, and their owners look at them afterwards. */
+#pragma once
+
+#include <stdio.h>
+
+#include "base/error.h"
+#include "base/json.h"
+
+typedef struct Docker Docker;
+typedef struct DockerCall DockerCall;
+
+/* Gets the body of a successful answer as it arrives. */
+typedef void (*DockerSink)(void *context, const char *bytes, size_t size);
+
+typedef struct {
+    const char *method; /* NULL is GET */
+    const json_t *body;
+    FILE *upload; /* a tar archive, from its current position */
+    DockerSink sink;
+    void *context;
+    bool is_framed;   /* the answer is a container's output; the sink gets it without the frames */
+    bool is_endless;  /* it has no timeout; its owner keeps the deadline */
+    double timeout_s; /* 0 for the usual */
+} DockerRequest;
+
+#define DOCKER_GET (&(DockerRequest){0})
+#define DOCKER_POST(json) (&(DockerRequest){"POST", json})
+#define DOCKER_DELETE (&(DockerRequest){"DELETE"})
+
+/* Connects to DOCKER_HOST or the usual socket, and agrees on an API version. */
+Docker *docker_connect(GError **error);
+void docker_free(Docker *docker);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Docker, docker_free)
+
+/* The engine's answer to /version, and the N of the version 1.N that is spoken. */
+const json_t *docker_version(const Docker *docker);
+int docker_api_minor(const Docker *docker);
+
+/* `path` is below the version, with its query already escaped. */
+DockerCall *docker_send(Docker *docker, const DockerRequest *request, const char *path, ...)
+    G_GNUC_PRINTF(3, 4);
+
+/* Returns when something has happened, a signal has come, or the time has passed. */
+void docker_poll(Docker *docker, double timeout_s);
+
+bool docker_call_is_done(const DockerCall *call);
+
+/* The HTTP status of a call that is done; 0 if there was none. */
+int docker_call_status(const DockerCall *call);
+
+/* Polls until the call is done. It gives the JSON of a successful answer, which the call owns (null
+ * if it had none), or else an error with the engine's own message. */
+json_t *docker_call_result(DockerCall *call, GError **error);
+
+/* Abandons it if it is not done. */
+void docker_call_free(DockerCall *call);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DockerCall, docker_call_free)

@@ -1,0 +1,29 @@
+/* One request and its whole answer, over a local socket. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/socket.h>
+
+typedef struct {
+    char *bytes; /* ended by a NUL; to be freed, also after a failure */
+    size_t size;
+    int64_t first_byte_ms;
+    const char *body; /* of an HTTP answer; otherwise all of it */
+    char problem[300];
+} Answer;
+
+typedef struct {
+    const char *url; /* http://localhost:PORT/PATH or tcp://localhost:PORT */
+    const char *method;
+    const char *content_type;
+    const char *body;
+} Request;
+
+/* Sends the bytes and reads until the other side closes. */
+bool exchange_bytes(const struct sockaddr *address, socklen_t address_size, const char *bytes,
+                    size_t size, Answer *answer);
+
+/* An HTTP status outside 2xx is a failure. */
+bool exchange(const Request *request, Answer *answer);

@@ -1,0 +1,183 @@
+/* Once a second, the container's own use of the machine. */
+#include <dirent.h>
+#include <inttypes.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "guest/guest.h"
+
+typedef struct {
+    const char *name;
+    const char *file;
+    const char *label; /* what stands before the number */
+    double scale;
+} Reading;
+
+/* Of the rows with one name the first that can be read counts: cgroup v1, then v2. */
+static const Reading cgroup_readings[] = {
+    {"cpu_s", "cpuacct/cpuacct.usage", "", 1e-9},
+    {"cpu_s", "cpu.stat", "usage_usec ", 1e-6},
+    {"periods", "cpu/cpu.stat", "nr_periods ", 1},
+    {"periods", "cpu.stat", "nr_periods ", 1},
+    {"throttled_periods", "cpu/cpu.stat", "nr_throttled ", 1},
+    {"throttled_periods", "cpu.stat", "nr_throttled ", 1},
+    {"throttled_s", "cpu/cpu.stat", "throttled_time ", 1e-9},
+    {"throttled_s", "cpu.stat", "throttled_usec ", 1e-6},
+    {"memory_bytes", "memory/memory.stat", "\ntotal_rss ", 1},
+    {"memory_bytes", "memory.stat", "anon ", 1},
+    {"page_cache_bytes", "memory/memory.stat", "\ntotal_cache ", 1},
+    {"page_cache_bytes", "memory.stat", "\nfile ", 1},
+    {0},
+};
+
+/* cgroup v1 does not count buffered writes, so the JVM's own counters serve for both versions. */
+static const Reading disk_readings[] = {
+    {"disk_read_bytes", "1/io", "\nread_bytes:", 1},
+    {"disk_write_bytes", "1/io", "\nwrite_bytes:", 1},
+    {0},
+};
+
+static const Reading pressure_readings[] = {
+    {"cpu_pressure_s", "pressure/cpu", "total=", 1e-6},
+    {"io_pressure_s", "pressure/io", "total=", 1e-6},
+    {"memory_pressure_s", "pressure/memory", "total=", 1e-6},
+    {0},
+};
+
+static void print_value(const char *name, double value)
+{
+    printf(" %s=%.15g", name, value);
+}
+
+static void print_readings(const char *folder, const Reading *reading)
+{
+    for (const char *printed = ""; reading->name; reading++) {
+        if (strcmp(reading->name, printed) == 0)
+            continue;
+        const char *text = guest_read("%s/%s", folder, reading->file);
+        const char *found = text ? strstr(text, reading->label) : NULL;
+        if (!found)
+            continue;
+        print_value(reading->name, strtod(found + strlen(reading->label), NULL) * reading->scale);
+        printed = reading->name;
+    }
+}
+
+static void read_numbers(char *text, double *numbers, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = strtod(text, &text);
+}
+
+static void print_network(void)
+{
+    enum { RECEIVED_BYTES = 0, SENT_BYTES = 8, COLUMNS };
+    char *text = guest_read("/proc/net/dev");
+    double received = 0;
+    double sent = 0;
+    for (char *colon = text; colon && (colon = strchr(colon + 1, ':'));) {
+        double columns[COLUMNS];
+        read_numbers(colon + 1, columns, COLUMNS);
+        bool is_loopback = strncmp(colon - 3, " lo", 3) == 0;
+        received += is_loopback ? 0 : columns[RECEIVED_BYTES];
+        sent += is_loopback ? 0 : columns[SENT_BYTES];
+    }
+    if (text) {
+        print_value("net_received_bytes", received);
+        print_value("net_sent_bytes", sent);
+    }
+}
+
+static void print_host_cpu(void)
+{
+    enum { USER, NICE, SYSTEM, IDLE, IOWAIT, IRQ, SOFTIRQ, STEAL, COLUMNS };
+    char *text = guest_read("/proc/stat");
+    if (!text)
+        return;
+    double ticks[COLUMNS];
+    read_numbers(text + strlen("cpu"), ticks, COLUMNS);
+    double tick_s = 1.0 / (double)sysconf(_SC_CLK_TCK);
+    print_value("busy_s",
+                (ticks[USER] + ticks[NICE] + ticks[SYSTEM] + ticks[IRQ] + ticks[SOFTIRQ]) * tick_s);
+    print_value("idle_s", (ticks[IDLE] + ticks[IOWAIT]) * tick_s);
+    print_value("steal_s", ticks[STEAL] * tick_s);
+}
+
+enum { MAX_COMPILER_THREADS = 256 };
+
+typedef struct {
+    long newest_thread; /* only a later one needs its name read */
+    struct {
+        long id; /* 0 for a free slot */
+        double cpu_s;
+    } threads[MAX_COMPILER_THREADS];
+    double cpu_s; /* the JVM ends idle compiler threads, and their time stays in here */
+} Compilers;
+
+static void find_new_compilers(Compilers *compilers)
+{
+    DIR *folder = opendir("/proc/1/task");
+    long known = compilers->newest_thread;
+    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+        long id = strtol(entry->d_name, NULL, 10);
+        const char *name = id > known ? guest_read("/proc/1/task/%ld/comm", id) : NULL;
+        if (id > compilers->newest_thread)
+            compilers->newest_thread = id;
+        if (!name || !strstr(name, "Compiler"))
+            continue;
+        size_t slot = 0;
+        while (slot + 1 < MAX_COMPILER_THREADS && compilers->threads[slot].id)
+            slot++;
+        compilers->threads[slot].id = id;
+        compilers->threads[slot].cpu_s = 0;
+    }
+    if (folder)
+        closedir(folder);
+}
+
+static void print_jit(Compilers *compilers)
+{
+    enum { USER_TICKS = 10, SYSTEM_TICKS, COLUMNS };
+    find_new_compilers(compilers);
+    for (size_t i = 0; i < MAX_COMPILER_THREADS; i++) {
+        long id = compilers->threads[i].id;
+        char *text = id ? guest_read("/proc/1/task/%ld/stat", id) : NULL;
+        if (!text || !strrchr(text, ')')) {
+            compilers->threads[i].id = 0;
+            continue;
+        }
+        double columns[COLUMNS];
+        read_numbers(strrchr(text, ')') + strlen(") S"), columns, COLUMNS);
+        double cpu_s = (columns[USER_TICKS] + columns[SYSTEM_TICKS]) / (double)sysconf(_SC_CLK_TCK);
+        compilers->cpu_s += cpu_s - compilers->threads[i].cpu_s;
+        compilers->threads[i].cpu_s = cpu_s;
+    }
+    print_value("jit_cpu_s", compilers->cpu_s);
+}
+
+/* sample CGROUP-FOLDER node|host: on each whole second, a line "node TIME-MS NAME=VALUE...", and
+ * with "host" a line of that kind too. What cannot be read is left out. */
+int guest_sample(char **words)
+{
+    static Compilers compilers;
+    /* At its birth the JVM has not named its threads yet. */
+    guest_sleep_until(guest_now_ms() + 200);
+    do {
+        guest_sleep_until((guest_now_ms() / 1000 + 1) * 1000);
+        printf("node %" PRId64, guest_now_ms());
+        print_readings(words[0], cgroup_readings);
+        print_readings("/proc", disk_readings);
+        print_network();
+        print_jit(&compilers);
+        if (strcmp(words[1], "host") == 0) {
+            printf("\nhost %" PRId64, guest_now_ms());
+            print_host_cpu();
+            print_readings("/proc", pressure_readings);
+        }
+        putchar('\n');
+    } while (fflush(stdout) == 0);
+    return 0;
+}
