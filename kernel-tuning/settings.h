@@ -9,7 +9,11 @@
 #define TUNING_HUGE_PAGES "/pprof/transparent_hugepage"
 #define TUNING_STATE "/pprof/tuning"
 
-typedef enum { TUNE_EXACTLY, TUNE_AT_MOST, TUNE_AT_LEAST } TuneRule;
+typedef enum {
+    TUNE_EXACTLY,
+    TUNE_AT_MOST,
+    TUNE_AT_LEAST
+} TuneRule;
 
 typedef struct {
     const char *name;
@@ -38,7 +42,9 @@ static const KernelSetting kernel_settings[] = {
      TUNE_EXACTLY, "small pages are not merged in the background"},
 };
 
-enum { KERNEL_SETTING_COUNT = sizeof kernel_settings / sizeof *kernel_settings };
+enum {
+    KERNEL_SETTING_COUNT = sizeof kernel_settings / sizeof *kernel_settings
+};
 
 /* A value that allows more than is asked for will do. */
 static inline bool kernel_setting_is_met(const KernelSetting *setting, const char *current)

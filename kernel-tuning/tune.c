@@ -14,7 +14,10 @@
 #include "guest/guest.h"
 #include "settings.h"
 
-enum { VALUE_SIZE = 64, BUSY_WAIT_MS = 3000 };
+enum {
+    VALUE_SIZE = 64,
+    BUSY_WAIT_MS = 3000
+};
 
 /* A huge page file lists its choices, with the current one in brackets. */
 static bool read_value(const char *path, char *value)

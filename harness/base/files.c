@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "base/output_file.h"
 
 bool file_write(const char *path, const void *data, gssize size, GError **error)
 {
@@ -73,4 +74,30 @@ bool tree_remove(const char *path, GError **error)
     if (nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS) != 0 && errno != ENOENT)
         return fail_run(error, "cannot remove %s: %s", path, g_strerror(errno));
     return true;
+}
+
+bool file_stream(const char *path, void (*sink)(void *context, const char *bytes, size_t size),
+                 void *context, GError **error)
+{
+    FILE *file = fopen(path, "rbe");
+    char block[65536];
+    for (size_t size; file && (size = fread(block, 1, sizeof block, file));)
+        sink(context, block, size);
+    bool read =
+        (file && !ferror(file)) || fail_input(error, "cannot read %s: %s", path, g_strerror(errno));
+    if (file)
+        fclose(file);
+    return read;
+}
+
+static void write_to_stream(void *stream, const char *bytes, size_t size)
+{
+    fwrite(bytes, 1, size, stream);
+}
+
+bool file_copy(const char *from, const char *to, GError **error)
+{
+    g_autoptr(OutputFile) copy = output_file_open(to, error);
+    return copy && file_stream(from, write_to_stream, copy->stream, error) &&
+           output_file_commit(copy, error);
 }

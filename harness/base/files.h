@@ -19,3 +19,10 @@ char **folder_list_tree(const char *path, GError **error);
 
 /* Removes a file, or a folder with its contents, following no link. A missing one is no failure. */
 bool tree_remove(const char *path, GError **error);
+
+/* Hands a file to `sink` a block at a time, so that a large one takes little memory. */
+bool file_stream(const char *path, void (*sink)(void *context, const char *bytes, size_t size),
+                 void *context, GError **error);
+
+/* The copy appears whole or not at all. */
+bool file_copy(const char *from, const char *to, GError **error);

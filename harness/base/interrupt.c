@@ -22,7 +22,8 @@ void interrupt_catch(void)
     struct sigaction hangup;
     if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
         sigaction(SIGHUP, &action, NULL);
-    /* A closed pipe must not end the process halfway; unlike SIG_IGN, children do not inherit this. */
+    /* A closed pipe must not end the process halfway; unlike SIG_IGN, children do not inherit this.
+     */
     action.sa_handler = do_nothing;
     sigaction(SIGPIPE, &action, NULL);
 }

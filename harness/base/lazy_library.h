@@ -16,4 +16,5 @@ typedef struct {
 #define LAZY_ROW(Table, prefix, name) {#prefix #name, offsetof(Table, name)},
 
 /* `functions` ends with a row without a name. */
-bool lazy_library_load(const char *file, const LazyFunction *functions, void *table, GError **error);
+bool lazy_library_load(const char *file, const LazyFunction *functions, void *table,
+                       GError **error);

@@ -2,7 +2,11 @@
 
 #include <string.h>
 
-enum { MAX_LINE_BYTES = 1 << 20, TAIL_LINES = 25, TAIL_LINE_BYTES = 2000 };
+enum {
+    MAX_LINE_BYTES = 1 << 20,
+    TAIL_LINES = 25,
+    TAIL_LINE_BYTES = 2000
+};
 
 struct Lines {
     LineHandler handler;

@@ -65,8 +65,8 @@ static void set_payload(DockerCall *call)
     const Libcurl *curl = &call->docker->curl;
     const DockerRequest *request = &call->request;
     call->headers = curl->slist_append(NULL, "Expect:");
-    call->headers = curl->slist_append(call->headers, request->upload
-                                                          ? "Content-Type: application/x-tar"
+    call->headers =
+        curl->slist_append(call->headers, request->upload ? "Content-Type: application/x-tar"
                                                           : "Content-Type: application/json");
     curl->easy_setopt(call->transfer, CURLOPT_HTTPHEADER, call->headers);
     if (request->upload) {
@@ -167,8 +167,10 @@ static char *find_socket(GError **error)
         return g_strdup("/var/run/docker.sock");
     const char *path = g_str_has_prefix(host, "unix://") ? host + strlen("unix://") : NULL;
     if (!path || strlen(path) >= sizeof((struct sockaddr_un){0}).sun_path) {
-        fail_input(error, "DOCKER_HOST is '%s'; it must be unix:// and the path, of at most 107 "
-                          "bytes, of an engine's socket on this machine", host);
+        fail_input(error,
+                   "DOCKER_HOST is '%s'; it must be unix:// and the path, of at most 107 "
+                   "bytes, of an engine's socket on this machine",
+                   host);
         return NULL;
     }
     return g_strdup(path);
@@ -187,7 +189,8 @@ static bool agree_on_version(Docker *docker, GError **error)
     g_autoptr(GError) problem = NULL;
     docker->version = json_incref(docker_call_result(call, &problem));
     if (!docker->version && access(docker->socket_path, W_OK) != 0 && errno == EACCES)
-        return fail_run(error, "you may not use the engine's socket %s; join the group that owns it",
+        return fail_run(error,
+                        "you may not use the engine's socket %s; join the group that owns it",
                         docker->socket_path);
     if (!docker->version)
         return fail_run(error, "%s; start Docker, or name its socket in DOCKER_HOST",

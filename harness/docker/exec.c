@@ -1,6 +1,10 @@
 #include "docker/exec.h"
 
-typedef enum { EXEC_CREATING, EXEC_RUNNING, EXEC_INSPECTING } ExecStage;
+typedef enum {
+    EXEC_CREATING,
+    EXEC_RUNNING,
+    EXEC_INSPECTING
+} ExecStage;
 
 struct DockerExec {
     Docker *docker;

@@ -1,6 +1,9 @@
 #include "docker/frames.h"
 
-enum { LENGTH_OFFSET = 4, HEADER_SIZE = 8 };
+enum {
+    LENGTH_OFFSET = 4,
+    HEADER_SIZE = 8
+};
 
 void frames_feed(Frames *frames, const char *bytes, size_t size,
                  void (*sink)(void *context, const char *bytes, size_t size), void *context)

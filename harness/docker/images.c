@@ -7,7 +7,9 @@
 #include "base/lines.h"
 #include "base/terminal.h"
 
-enum { IMPORT_TIMEOUT_S = 900 };
+enum {
+    IMPORT_TIMEOUT_S = 900
+};
 
 bool docker_image_inspect(Docker *docker, const char *name, json_t **image, GError **error)
 {
@@ -36,7 +38,8 @@ static bool upload(Docker *docker, const char *name, FILE *archive, const char *
     DockerRequest request = {"POST", .upload = archive, .sink = lines_feed, answer,
                              .timeout_s = IMPORT_TIMEOUT_S};
     g_autoptr(DockerCall) call =
-        docker_send(docker, &request, "/images/create?fromSrc=-&repo=%s&changes=%s", name, changes);
+        docker_send(docker, &request, "/images/create?fromSrc=-&repo=%s%s%s", name,
+                    *changes ? "&changes=" : "", changes);
     double start_s = clock_steady_s();
     for (double status_s = 0; !docker_call_is_done(call); docker_poll(docker, 0.5)) {
         if (!interrupt_check(error))

@@ -2,8 +2,10 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <errno.h>
 #include <sys/stat.h>
 
+#include "base/files.h"
 #include "base/lazy_library.h"
 
 /* clang-format off */
@@ -18,13 +20,14 @@
 typedef struct {
     FUNCTIONS(POINTER)
     struct archive *archive;
+    bool failed;
 } Writer;
 
 static bool write_header(const Writer *writer, const TarEntry *entry, int64_t size)
 {
     struct archive_entry *header = writer->entry_new();
     writer->entry_set_pathname(header, entry->path);
-    writer->entry_set_mode(header, entry->mode | (entry->source || entry->data ? S_IFREG : S_IFDIR));
+    writer->entry_set_mode(header, entry->mode | (entry->source ? S_IFREG : S_IFDIR));
     writer->entry_set_size(header, size);
     /* A name outside ASCII gives a warning, and is written all the same. */
     bool written = writer->write_header(writer->archive, header) >= ARCHIVE_WARN;
@@ -38,24 +41,28 @@ static bool fail_writing(const Writer *writer, GError **error)
                     writer->error_string(writer->archive));
 }
 
-static bool write_entry(const Writer *writer, const TarEntry *entry, GError **error)
+static void write_bytes(void *pointer, const char *bytes, size_t size)
 {
-    g_autoptr(GMappedFile) file =
-        entry->source ? g_mapped_file_new(entry->source, FALSE, error) : NULL;
-    if (entry->source && !file)
-        return false;
-    const char *data = file ? g_mapped_file_get_contents(file) : entry->data;
-    size_t size = file ? g_mapped_file_get_length(file) : entry->size;
-    if (!write_header(writer, entry, (int64_t)size) ||
-        (size && writer->write_data(writer->archive, data, size) != (la_ssize_t)size))
+    Writer *writer = pointer;
+    writer->failed |= writer->write_data(writer->archive, bytes, size) != (la_ssize_t)size;
+}
+
+static bool write_entry(Writer *writer, const TarEntry *entry, GError **error)
+{
+    struct stat status = {0};
+    if (entry->source && stat(entry->source, &status) != 0)
+        return fail_input(error, "cannot read %s: %s", entry->source, g_strerror(errno));
+    if (!write_header(writer, entry, status.st_size))
         return fail_writing(writer, error);
-    return true;
+    if (entry->source && !file_stream(entry->source, write_bytes, writer, error))
+        return false;
+    return !writer->failed || fail_writing(writer, error);
 }
 
 bool tar_write(const GArray *entries, int fd, GError **error)
 {
     static const LazyFunction functions[] = {FUNCTIONS(ROW){0}};
-    Writer writer;
+    Writer writer = {0};
     if (!lazy_library_load(LIBARCHIVE_FILE, functions, &writer, error))
         return false;
     writer.archive = writer.write_new();

@@ -3,13 +3,10 @@
 
 #include "base/error.h"
 
-/* A folder if it has neither `source` nor `data`. */
 typedef struct {
     const char *path; /* inside the archive, without a leading slash */
     unsigned mode;
-    const char *source; /* a file on the host */
-    const char *data;
-    size_t size; /* of `data` */
+    const char *source; /* a file on the host; NULL for a folder */
 } TarEntry;
 
 /* Everything belongs to root and has a time of 0, so the same files give the same archive. */

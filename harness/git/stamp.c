@@ -51,7 +51,8 @@ static void ask_library(const char *folder, Stamp *stamp)
     }
     git.libgit2_init();
     git_repository *repository = NULL;
-    int opened = git.repository_open_ext(&repository, folder, 0, g_getenv("GIT_CEILING_DIRECTORIES"));
+    int opened =
+        git.repository_open_ext(&repository, folder, 0, g_getenv("GIT_CEILING_DIRECTORIES"));
     stamp->in_checkout = opened != GIT_ENOTFOUND;
     if (opened == 0)
         read_repository(&git, repository, stamp);

@@ -3,7 +3,11 @@
 
 #include "base/error.h"
 
-typedef enum { DIRTY_UNKNOWN, DIRTY_NO, DIRTY_YES } Dirty;
+typedef enum {
+    DIRTY_UNKNOWN,
+    DIRTY_NO,
+    DIRTY_YES
+} Dirty;
 
 typedef struct {
     char *commit; /* the full id; NULL if there is none */

@@ -9,7 +9,10 @@
 #include "guest/exchange.h"
 #include "guest/guest.h"
 
-enum { ATTACH_ARGUMENTS = 3, LISTENER_WAIT_MS = 10000 };
+enum {
+    ATTACH_ARGUMENTS = 3,
+    LISTENER_WAIT_MS = 10000
+};
 
 /* The agent's own result is the second line; JDK 21 and later may put an error's text there. */
 static bool agent_accepted(const char *reply)

@@ -25,8 +25,8 @@ static bool copy_file(const char *from, const char *folder, const char *name)
     snprintf(to, sizeof to, "%s/%s", folder, name);
     int in = open(from, O_RDONLY);
     int out = open(to, O_WRONLY | O_CREAT, 0644);
-    bool copied = in >= 0 && out >= 0 &&
-                  sendfile(out, in, NULL, (size_t)status.st_size) == status.st_size;
+    bool copied =
+        in >= 0 && out >= 0 && sendfile(out, in, NULL, (size_t)status.st_size) == status.st_size;
     if (!copied)
         guest_fail("cannot copy %s: %s", from, strerror(errno));
     close(in);

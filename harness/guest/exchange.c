@@ -9,7 +9,10 @@
 
 #include "guest/guest.h"
 
-enum { SILENCE_LIMIT_S = 60, MAX_ANSWER_BYTES = 256 << 20 };
+enum {
+    SILENCE_LIMIT_S = 60,
+    MAX_ANSWER_BYTES = 256 << 20
+};
 
 static bool receive_all(int fd, Answer *answer)
 {

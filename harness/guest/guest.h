@@ -1,5 +1,6 @@
 /* The guest: one small static program that runs inside containers, on libc alone. Each command
- * takes the words after its name and returns the exit code. When it fails, its last line says why. */
+ * takes the words after its name and returns the exit code. When it fails, its last line says why.
+ */
 #pragma once
 
 #include <stdint.h>

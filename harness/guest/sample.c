@@ -74,7 +74,11 @@ static void read_numbers(char *text, double *numbers, size_t count)
 
 static void print_network(void)
 {
-    enum { RECEIVED_BYTES = 0, SENT_BYTES = 8, COLUMNS };
+    enum {
+        RECEIVED_BYTES = 0,
+        SENT_BYTES = 8,
+        COLUMNS
+    };
     char *text = guest_read("/proc/net/dev");
     double received = 0;
     double sent = 0;
@@ -93,7 +97,17 @@ static void print_network(void)
 
 static void print_host_cpu(void)
 {
-    enum { USER, NICE, SYSTEM, IDLE, IOWAIT, IRQ, SOFTIRQ, STEAL, COLUMNS };
+    enum {
+        USER,
+        NICE,
+        SYSTEM,
+        IDLE,
+        IOWAIT,
+        IRQ,
+        SOFTIRQ,
+        STEAL,
+        COLUMNS
+    };
     char *text = guest_read("/proc/stat");
     if (!text)
         return;
@@ -106,7 +120,9 @@ static void print_host_cpu(void)
     print_value("steal_s", ticks[STEAL] * tick_s);
 }
 
-enum { MAX_COMPILER_THREADS = 256 };
+enum {
+    MAX_COMPILER_THREADS = 256
+};
 
 typedef struct {
     long newest_thread; /* only a later one needs its name read */
@@ -140,7 +156,11 @@ static void find_new_compilers(Compilers *compilers)
 
 static void print_jit(Compilers *compilers)
 {
-    enum { USER_TICKS = 10, SYSTEM_TICKS, COLUMNS };
+    enum {
+        USER_TICKS = 10,
+        SYSTEM_TICKS,
+        COLUMNS
+    };
     find_new_compilers(compilers);
     for (size_t i = 0; i < MAX_COMPILER_THREADS; i++) {
         long id = compilers->threads[i].id;

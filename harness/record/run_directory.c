@@ -116,6 +116,10 @@ GPtrArray *run_directory_files(const RunDirectory *run, RunFileKind kind, const 
                        run->path, manifest_keys[kind], i);
             return NULL;
         }
+        /* The profiler's pages and reports are not stacks that can be read back. */
+        const char *format = json_get_text(entry, "format");
+        if (format && strcmp(format, "jfr") != 0 && strcmp(format, "collapsed") != 0)
+            continue;
         if ((role && g_ascii_strcasecmp(role, its_role) != 0) ||
             (node && g_ascii_strcasecmp(node, its_node) != 0))
             continue;

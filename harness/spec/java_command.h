@@ -12,7 +12,7 @@ typedef struct {
     const char *const *profiler_flags;
 } JavaLaunch;
 
-/* The arguments after `java`. */
+/* It begins with "java". */
 char **java_command(const Role *role, const JavaLaunch *launch);
 
 /* Those of them that set up the JVM: all but the class path, the profiler and the program. */

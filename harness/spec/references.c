@@ -34,8 +34,10 @@ static bool expand_secret(Expansion at, const char *name, GError **error)
     return true;
 }
 
-static bool expand_disk(Expansion at, const char *name, G_GNUC_UNUSED GError **error)
+static bool expand_disk(Expansion at, const char *name, GError **error)
 {
+    if (!*name || name[strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-")])
+        return fail_at(error, at.scalar, "a disk's name has only letters, digits, _ and -");
     if (at.scope->used_disks)
         g_hash_table_add(at.scope->used_disks, g_strdup(name));
     g_string_append_printf(at.out, NODE_DISKS "/%s", name);

@@ -162,7 +162,6 @@ bool role_check(const Spec *spec, const Role *role, GError **error)
            check_names(role->env, "[^=]+", "a variable's name", error) &&
            check_names(role->properties, "[^=]+", "a property's name", error) &&
            check_names(role->jvm.options, "\\w+", "an -XX option's bare name", error) &&
-           check_names(role->disks, FILE_NAME, "a plain name", error) &&
            check_names(role->files, FILE_NAME "(/" FILE_NAME ")*",
                        "a path below the node's working folder", error) &&
            check_software(&role->software, error) && check_steps(role, error) &&

@@ -69,13 +69,12 @@ const Role *spec_role_of_node(const Spec *spec, const Role *role, int index,
     return decode_role(spec, role, &scope, error);
 }
 
-static bool check_disks_are_used(const Role *role, GHashTable *used, GError **error)
+static bool check_disks_are_used(const Role *role, GError **error)
 {
     for (const Pair *disk = role->disks; disk->key; disk++) {
-        if (g_hash_table_contains(used, disk->key))
+        if (g_strv_contains(role->used_disks, disk->key))
             continue;
-        g_autofree const char **names = (const char **)g_hash_table_get_keys_as_array(used, NULL);
-        g_autofree char *suggestion = text_suggestion(disk->key, names);
+        g_autofree char *suggestion = text_suggestion(disk->key, role->used_disks);
         return fail_at(error, disk->key_yaml, "nothing in the role '%s' refers to ${disk:%s}%s",
                        role->section.name, disk->key, suggestion);
     }
@@ -109,13 +108,19 @@ static bool decode_roles(Spec *spec, Scope *scope, GError **error)
         if (!check_role_is_known(spec->pool, roles, i, error))
             return false;
         pin_build_folder(spec->pool, yaml_get(roles->items->pdata[i], "software"));
-        g_autoptr(GHashTable) disks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+        GHashTable *disks =
+            pool_keep(spec->pool, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                      (GDestroyNotify)g_hash_table_unref);
         Scope role_scope = *scope;
         role_scope.node_index = 1;
         role_scope.used_disks = disks;
         Role written = {.section = {yaml_key_at(roles, i), roles->items->pdata[i]}};
         Role *role = decode_role(spec, &written, &role_scope, error);
-        if (!role || !check_disks_are_used(role, disks, error))
+        if (!role)
+            return false;
+        role->used_disks =
+            pool_keep(spec->pool, g_hash_table_get_keys_as_array(disks, NULL), g_free);
+        if (!check_disks_are_used(role, error))
             return false;
         scope->work_done = role_scope.work_done;
         g_ptr_array_add(spec->roles, role);

@@ -112,7 +112,8 @@ typedef struct {
     int latency_unit; /* an index in latency_units */
 
     /* Derived. */
-    Software software; /* its own, laid over the spec's */
+    Software software;             /* its own, laid over the spec's */
+    const char *const *used_disks; /* each NAME of a ${disk:NAME} */
     bool profiled;
 } Role;
 

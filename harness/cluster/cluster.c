@@ -1,0 +1,245 @@
+#include "cluster/cluster.h"
+
+#include "base/clock.h"
+#include "base/files.h"
+#include "base/interrupt.h"
+#include "base/terminal.h"
+#include "cluster/leftovers.h"
+#include "cluster/manifest.h"
+#include "cluster/node.h"
+#include "cluster/preflight.h"
+#include "cluster/recording.h"
+#include "cluster/run_stamp.h"
+#include "cluster/scrub.h"
+#include "cluster/shutdown.h"
+#include "cluster/startup.h"
+#include "cluster/window.h"
+#include "spec/java_command.h"
+
+#define DEFAULT_RUNS "runs"
+
+enum {
+    SHORT_COMMIT_LENGTH = 10
+};
+
+static bool add_group(Cluster *cluster, const Role *role, GHashTable *prepared, GError **error)
+{
+    Group *group = pool_alloc(cluster->pool, sizeof *group);
+    *group = (Group){role, .nodes = pool_array(cluster->pool)};
+    g_ptr_array_add(cluster->groups, group);
+    if (!role->replicas)
+        return true;
+    if (!(group->software = software_prepare(cluster->engine, role, prepared, error)))
+        return false;
+    for (int index = 1; index <= role->replicas; index++) {
+        Node *node = node_new(cluster, group, index, error);
+        if (!node)
+            return false;
+        g_ptr_array_add(group->nodes, node);
+        g_ptr_array_add(cluster->nodes, node);
+    }
+    return !role->profiled || cluster->profiler.path ||
+           profiler_library_prepare(cluster->engine, cluster->spec->profile.library,
+                                    &cluster->profiler, error);
+}
+
+static bool prepare(Cluster *cluster, GError **error)
+{
+    const Spec *spec = cluster->spec;
+    if (!preflight_check(cluster->engine, spec, error) ||
+        !agent_options_read(spec->profile.options, &cluster->agent, error))
+        return false;
+    g_autoptr(GHashTable) prepared = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < spec->roles->len; i++)
+        if (!add_group(cluster, spec->roles->pdata[i], prepared, error))
+            return false;
+    return interrupt_check(error);
+}
+
+static const char *default_path(Cluster *cluster, const char *time, GError **error)
+{
+    /* Runs must not make the checkout that they are stamped with dirty. */
+    if (!g_file_test(DEFAULT_RUNS, G_FILE_TEST_EXISTS) &&
+        !(folder_make(DEFAULT_RUNS, error) &&
+          file_write(DEFAULT_RUNS "/.gitignore", "*\n", -1, error)))
+        return NULL;
+    g_autofree char *name = g_strndup(cluster->spec->name, 64);
+    g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_", '_');
+    return pool_printf(cluster->pool, DEFAULT_RUNS "/%s-%s-%s", name, time, cluster->id);
+}
+
+static bool open_record(Cluster *cluster, const char *output, json_t *stamp, GError **error)
+{
+    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+    g_autofree char *time = g_date_time_format(now, "%Y%m%d-%H%M%S");
+    const char *commit = json_get_text(stamp, "commit");
+    cluster->stamp = pool_printf(cluster->pool, "%.*s_%s", SHORT_COMMIT_LENGTH,
+                                 commit ? commit : "nocommit", time);
+    const char *path = output ? output : default_path(cluster, time, error);
+    cluster->record = pool_keep(cluster->pool, path ? run_writer_create(path, error) : NULL,
+                                (GDestroyNotify)run_writer_free);
+    if (!cluster->record)
+        return false;
+    manifest_begin(cluster, stamp);
+    cluster_time_phase(cluster, "prepare_seconds", cluster->began_s);
+    const char *reason = json_get_text(json_object_get(stamp, "stamp"), "reason");
+    if (reason)
+        cluster_note(cluster,
+                     commit ? "Whether the checkout is dirty is not known: %s"
+                            : "The run has no commit stamp (--commit gives one): %s",
+                     reason);
+    return true;
+}
+
+static bool tune(Cluster *cluster, Tuning *tuning, GError **error)
+{
+    if (!(cluster->spec->tune ? tuning_hold : tuning_show)(cluster->engine, tuning, error))
+        return false;
+    manifest_add_tuning(cluster, tuning);
+    if (tuning->refusal)
+        cluster_note(cluster, "Kernel tuning was refused: %s", tuning->refusal);
+    for (size_t i = 0; i < tuning->losses->len; i++)
+        cluster_note(cluster, "Not tuned: %s", (const char *)tuning->losses->pdata[i]);
+    return true;
+}
+
+/* The manifest comes first, and the helper tunes while the engine creates the containers. */
+static bool start_and_measure(Cluster *cluster, Tuning *tuning, GError **error)
+{
+    g_autofree char *spec_text = yaml_to_text(cluster->spec->resolved);
+    const char *spec_path = pool_printf(cluster->pool, "%s/spec.yaml", cluster->record->path);
+    if (!run_writer_save(cluster->record, error) || !file_write(spec_path, spec_text, -1, error))
+        return false;
+    g_autoptr(GError) sweep_problem = NULL;
+    if (!leftovers_remove(cluster->engine, LEFT_BY_DEAD_RUNS, NULL, &sweep_problem))
+        cluster_note(cluster, "What a dead run left could not be removed: %s",
+                     sweep_problem->message);
+    if (!startup_create(cluster, error) || !tune(cluster, tuning, error) ||
+        !startup_run(cluster, error))
+        return false;
+    manifest_update_nodes(cluster);
+    return run_writer_save(cluster->record, error) && window_measure(cluster, error);
+}
+
+/* The first problem is the run's own, since later ones tend to follow from it. They become notes.
+ */
+static void keep_problem(Cluster *cluster, GError **first, GError **next)
+{
+    if (*next && *first)
+        cluster_note(cluster, "%s", (*next)->message);
+    else if (*next)
+        *first = g_steal_pointer(next);
+    g_clear_error(next);
+}
+
+static void note_fallback_engine(Cluster *cluster)
+{
+    const json_t *recordings = json_object_get(cluster->record->manifest, "recordings");
+    for (size_t i = 0; i < json_array_size(recordings); i++) {
+        if (g_strcmp0(json_get_text(json_array_get(recordings, i), "engine"), "ctimer") == 0 &&
+            !strstr(cluster->spec->profile.options, "ctimer")) {
+            cluster_note(cluster,
+                         "The profiler had no perf events and used ctimer, so there are no "
+                         "kernel frames; 'pprof-cluster doctor' says why");
+            return;
+        }
+    }
+}
+
+/* False if the directory may still hold a secret. */
+static bool collect(Cluster *cluster, GError **first)
+{
+    bool is_scrubbed = true;
+    for (size_t i = 0; i < cluster->nodes->len; i++) {
+        Node *node = cluster->nodes->pdata[i];
+        if (!node->folder || !g_file_test(node->folder, G_FILE_TEST_IS_DIR))
+            continue;
+        g_autoptr(GError) next = NULL;
+        if (node_close(node, &next) && node->role->profiled && node->launched_ms &&
+            !recording_collect(node, &next) && !*first)
+            cluster->failed_node = node;
+        keep_problem(cluster, first, &next);
+        is_scrubbed &= scrub_folder(node->folder, cluster->spec->secrets,
+                                    WORDS(NODE_GC_LOG, node->role->latency_log), &next);
+        keep_problem(cluster, first, &next);
+    }
+    note_fallback_engine(cluster);
+    return is_scrubbed;
+}
+
+/* Every step is taken, whatever became of the ones before. */
+static bool tear_down(Cluster *cluster, const Tuning *tuning, GError **first)
+{
+    g_autoptr(GError) next = NULL;
+    double began_s = clock_steady_s();
+    terminal_status("%sFinishing the recordings", interrupt_requested() ? "Interrupted. " : "");
+    shutdown_profilers(cluster, &next);
+    keep_problem(cluster, first, &next);
+    if (!*first)
+        shutdown_drain(cluster, first);
+    terminal_status("Removing the cluster");
+    shutdown_nodes(cluster);
+    leftovers_remove(cluster->engine, LEFT_BY_THIS_PROCESS, NULL, &next);
+    keep_problem(cluster, first, &next);
+    if (tuning->is_held)
+        tuning_release(cluster->engine, &next);
+    keep_problem(cluster, first, &next);
+    bool is_scrubbed = collect(cluster, first);
+    cluster_time_phase(cluster, "teardown_seconds", began_s);
+    return is_scrubbed;
+}
+
+static void mask_message(const Spec *spec, GError *problem)
+{
+    g_autofree char *message = problem->message;
+    problem->message = secrets_mask(spec->secrets, message);
+}
+
+static void run_recorded(Cluster *cluster, GError **problem)
+{
+    Tuning tuning = {0};
+    start_and_measure(cluster, &tuning, problem);
+    bool may_publish = tear_down(cluster, &tuning, problem);
+    if (*problem) {
+        mask_message(cluster->spec, *problem);
+        /* Whatever the cause, by now it is a run that failed and not its input. */
+        if (error_status(*problem) != STATUS_INTERRUPTED)
+            **problem = (GError){PROGRAM_ERROR, STATUS_RUN_FAILED, (*problem)->message};
+    }
+    manifest_finish(cluster, *problem);
+    g_autoptr(GError) next = NULL;
+    if (run_writer_save(cluster->record, &next) && may_publish)
+        run_writer_publish(cluster->record, cluster->engine->user_umask, &next);
+    keep_problem(cluster, problem, &next);
+}
+
+bool cluster_run(const Spec *spec, const RunOptions *options, char **directory, GError **error)
+{
+    double began_s = clock_steady_s();
+    if (options->output && !run_writer_check_path(options->output, error))
+        return false;
+    interrupt_catch();
+    g_autoptr(Engine) engine = engine_open(error);
+    if (!engine)
+        return false;
+    g_autoptr(Pool) pool = pool_new();
+    Cluster cluster = {spec,
+                       engine,
+                       pool,
+                       .id = pool_printf(pool, "%08x", g_random_int()),
+                       .groups = pool_array(pool),
+                       .nodes = pool_array(pool),
+                       .began_s = began_s};
+    /* Before a build can touch the checkout. */
+    g_autoptr(json_t) stamp = run_stamp(spec, options->commit);
+    GError *problem = NULL;
+    if (prepare(&cluster, &problem) && open_record(&cluster, options->output, stamp, &problem)) {
+        *directory = g_strdup(cluster.record->path);
+        run_recorded(&cluster, &problem);
+    }
+    if (!problem)
+        return true;
+    mask_message(spec, problem);
+    g_propagate_error(error, problem);
+    return false;
+}

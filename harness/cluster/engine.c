@@ -1,0 +1,183 @@
+#include "cluster/engine.h"
+
+#include <errno.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/assets.h"
+#include "base/clock.h"
+#include "cluster/cache.h"
+#include "cluster/owner.h"
+#include "docker/images.h"
+
+#define EMPTY_IMAGE "pprof-cluster-empty:1"
+
+enum {
+    NOBODY = 65534,
+    FIRST_API_WITH_PERFMON = 42,
+    HELPER_OUTPUT_WAIT_S = 30
+};
+
+/* Each node takes several connections and a log file. */
+static void allow_many_files(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < 16384) {
+        limit.rlim_cur = MIN(limit.rlim_max, 16384);
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
+Engine *engine_open(GError **error)
+{
+    g_autoptr(Engine) engine = g_new(Engine, 1);
+    *engine = (Engine){pool_new(), docker_connect(error), .user_umask = umask(022)};
+    if (!engine->docker)
+        return NULL;
+    allow_many_files();
+    engine->owner = pool_text(engine->pool, owner_of_this_process());
+    DockerCall *info = pool_keep(engine->pool, docker_send(engine->docker, DOCKER_GET, "/info"),
+                                 (GDestroyNotify)docker_call_free);
+    const Asset *guest = asset_find("guest");
+    engine->guest = cache_program(engine->pool, guest->data, asset_size(guest), error);
+    engine->info = engine->guest ? docker_call_result(info, error) : NULL;
+    return engine->info ? g_steal_pointer(&engine) : NULL;
+}
+
+void engine_free(Engine *engine)
+{
+    if (!engine)
+        return;
+    pool_free(engine->pool);
+    docker_free(engine->docker);
+    umask(engine->user_umask);
+    g_free(engine);
+}
+
+ContainerUser container_user(Pool *pool, const char *image_user)
+{
+    g_auto(GStrv) parts = g_strsplit(image_user ? image_user : "", ":", 2);
+    guint64 uid = NOBODY;
+    guint64 gid = 0;
+    bool has_user = parts[0] && g_ascii_string_to_unsigned(parts[0], 10, 1, INT_MAX, &uid, NULL);
+    if (has_user && parts[1])
+        g_ascii_string_to_unsigned(parts[1], 10, 0, INT_MAX, &gid, NULL);
+    /* An image's files are often readable by its user's group and no one else. */
+    const char *group = has_user ? pool_printf(pool, "%u", (unsigned)gid) : NULL;
+    if (geteuid() != 0)
+        return (ContainerUser){geteuid(), getegid(), group};
+    return (ContainerUser){(uid_t)uid, NOBODY, group};
+}
+
+bool container_user_give(const ContainerUser *user, const char *path, GError **error)
+{
+    if (geteuid() == 0 && lchown(path, user->uid, user->gid) != 0)
+        return fail_run(error, "cannot give %s to user %u: %s", path, user->uid, g_strerror(errno));
+    return true;
+}
+
+void container_set(json_t *settings, const char *key, json_t *value)
+{
+    json_object_set_new(json_object_get(settings, "HostConfig"), key, value);
+}
+
+void container_mount(json_t *settings, const char *source, const char *target, bool writable)
+{
+    json_array_append_new(json_object_get(json_object_get(settings, "HostConfig"), "Mounts"),
+                          json_pack("{s:s, s:o, s:s, s:b}", "Type", "bind", "Source",
+                                    json_text(source), "Target", target, "ReadOnly", !writable));
+}
+
+json_t *container_settings(const Engine *engine, const char *image, const ContainerUser *user,
+                           const char *const *argv)
+{
+    g_autofree char *ids = g_strdup_printf("%u:%u", user->uid, user->gid);
+    json_t *settings =
+        json_pack("{s:s, s:s, s:[s], s:o, s:{s:s}, s:{s:[s]}, s:{}}", "Image", image, "User", ids,
+                  "Entrypoint", argv[0], "Cmd", json_texts(argv + 1), "Labels", OWNER_LABEL,
+                  engine->owner, "Healthcheck", "Test", "NONE", "HostConfig");
+    container_set(settings, "NetworkMode", json_string("none"));
+    container_set(settings, "CapDrop", json_pack("[s]", "ALL"));
+    container_set(settings, "SecurityOpt", json_pack("[s]", "no-new-privileges"));
+    container_set(settings, "GroupAdd", json_pack("[s*]", user->extra_group));
+    /* Whatever the engine's defaults, the output can be read back and the program has pid 1. */
+    container_set(settings, "LogConfig", json_pack("{s:s}", "Type", "json-file"));
+    container_set(settings, "Init", json_false());
+    container_set(settings, "Mounts", json_array());
+    container_mount(settings, engine->guest, GUEST_PATH, false);
+    return settings;
+}
+
+/* The process never holds the capability, as it is not root and can gain no privileges. Naming it
+ * only makes the engine's seccomp profile let perf_event_open through. */
+void container_allow_perf_events(const Engine *engine, json_t *settings)
+{
+    bool knows_perfmon = docker_api_minor(engine->docker) >= FIRST_API_WITH_PERFMON;
+    container_set(settings, "CapAdd", json_pack("[s]", knows_perfmon ? "PERFMON" : "SYS_ADMIN"));
+}
+
+const char *engine_empty_image(const Engine *engine, GError **error)
+{
+    g_autoptr(json_t) image = NULL;
+    g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(TarEntry));
+    g_array_append_vals(entries, &(TarEntry){"pprof", 0755}, 1);
+    bool exists = docker_image_inspect(engine->docker, EMPTY_IMAGE, &image, error) &&
+                  (image || docker_image_import(engine->docker, EMPTY_IMAGE, entries, "", error));
+    return exists ? EMPTY_IMAGE : NULL;
+}
+
+DockerCall *container_follow_output(const Engine *engine, const char *id, DockerSink sink,
+                                    void *context)
+{
+    DockerRequest request = {.sink = sink, context, .is_framed = true, .is_endless = true};
+    return docker_send(engine->docker, &request, "/containers/%s/logs?follow=1&stdout=1&stderr=1",
+                       id);
+}
+
+static void append_to_string(void *string, const char *bytes, size_t size)
+{
+    g_string_append_len(string, bytes, (gssize)size);
+}
+
+static char *run_to_end(const Engine *engine, const char *id, GError **error)
+{
+    g_autoptr(DockerCall) start =
+        docker_send(engine->docker, DOCKER_POST(NULL), "/containers/%s/start", id);
+    if (!docker_call_result(start, error))
+        return NULL;
+    g_autoptr(GString) output = g_string_new(NULL);
+    g_autoptr(DockerCall) logs = container_follow_output(engine, id, append_to_string, output);
+    g_autoptr(DockerCall) wait =
+        docker_send(engine->docker, DOCKER_POST(NULL), "/containers/%s/wait", id);
+    const json_t *ending = docker_call_result(wait, error);
+    if (!ending)
+        return NULL;
+    for (double deadline_s = clock_steady_s() + HELPER_OUTPUT_WAIT_S; !docker_call_is_done(logs);) {
+        docker_poll(engine->docker, 0.1);
+        if (clock_steady_s() > deadline_s) {
+            fail_run(error, "the engine never ended a helper's output");
+            return NULL;
+        }
+    }
+    if (!docker_call_result(logs, error))
+        return NULL;
+    if (json_get_number(ending, "StatusCode") == 0)
+        return g_strdup(output->str);
+    const char *last_line = strrchr(g_strchomp(output->str), '\n');
+    fail_run(error, "%s", last_line ? last_line + 1 : output->str);
+    return NULL;
+}
+
+char *engine_run_helper(const Engine *engine, const json_t *settings, GError **error)
+{
+    g_autoptr(DockerCall) create =
+        docker_send(engine->docker, DOCKER_POST(settings), "/containers/create");
+    const char *id = json_get_text(docker_call_result(create, error), "Id");
+    if (!id)
+        return NULL;
+    g_autofree char *output = run_to_end(engine, id, error);
+    g_autoptr(DockerCall) removal =
+        docker_send(engine->docker, DOCKER_DELETE, "/containers/%s?force=1&v=1", id);
+    return docker_call_result(removal, output ? error : NULL) ? g_steal_pointer(&output) : NULL;
+}

@@ -1,0 +1,56 @@
+/* A connection to the engine on behalf of this process, and what all of its containers share. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/pool.h"
+#include "docker/docker.h"
+
+#define GUEST_PATH "/pprof/guest"
+
+typedef struct {
+    Pool *pool;
+    Docker *docker;
+    const json_t *info; /* the answer to /info */
+    const char *owner;
+    const char *guest; /* on the host */
+    mode_t user_umask; /* ours is 022, so that nodes can read what we make for them */
+} Engine;
+
+Engine *engine_open(GError **error);
+void engine_free(Engine *engine);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Engine, engine_free)
+
+typedef struct {
+    uid_t uid;
+    gid_t gid;
+    const char *extra_group; /* or NULL */
+} ContainerUser;
+
+/* The calling user, so that they can remove what a node writes. For root it is the image's own
+ * user, if `image_user` (which may be NULL) gives its number, or else nobody. */
+ContainerUser container_user(Pool *pool, const char *image_user);
+
+/* Makes a folder or file that we own theirs. */
+bool container_user_give(const ContainerUser *user, const char *path, GError **error);
+
+/* The body of a call that creates a container: labelled, with the guest mounted, without a
+ * network, and with no capability. `argv` begins with the program. */
+json_t *container_settings(const Engine *engine, const char *image, const ContainerUser *user,
+                           const char *const *argv);
+
+/* Sets a member of its HostConfig, taking the value over. */
+void container_set(json_t *settings, const char *key, json_t *value);
+void container_mount(json_t *settings, const char *source, const char *target, bool writable);
+void container_allow_perf_events(const Engine *engine, json_t *settings);
+
+/* The name of an image with nothing in it, for the guest alone. */
+const char *engine_empty_image(const Engine *engine, GError **error);
+
+/* Runs a container to its end and removes it. It gives the output, or an error with its last line.
+ */
+char *engine_run_helper(const Engine *engine, const json_t *settings, GError **error);
+
+/* A request that streams a container's output, from its start to its end. */
+DockerCall *container_follow_output(const Engine *engine, const char *id, DockerSink sink,
+                                    void *context);

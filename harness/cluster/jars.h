@@ -1,0 +1,15 @@
+/* Jars from the host: a folder, a build command, or a role's class path. */
+#pragma once
+
+#include "cluster/cache.h"
+#include "spec/spec.h"
+
+/* For software with `lib` or `build`. */
+bool jars_from_host(Pool *pool, const Software *software, CachedTree *jars, GError **error);
+
+/* One entry of a class path: a jar, or a folder with all that is in it. */
+bool jars_from_class_path(Pool *pool, const char *path, CachedTree *tree, GError **error);
+
+/* Adds the paths that the tree's jars have when it is mounted at `mount`. */
+bool jars_list(Pool *pool, const CachedTree *tree, const char *mount, GPtrArray *paths,
+               GError **error);

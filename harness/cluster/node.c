@@ -1,0 +1,272 @@
+#include "cluster/node.h"
+
+#include <errno.h>
+
+#include "base/clock.h"
+#include "base/units.h"
+#include "cluster/node_setup.h"
+#include "cluster/profiler.h"
+#include "cluster/series.h"
+
+enum {
+    LAST_OUTPUT_WAIT_S = 5
+};
+
+static void stop_following(void *pointer)
+{
+    Node *node = pointer;
+    g_clear_pointer(&node->call, docker_call_free);
+    g_clear_pointer(&node->output_stream, docker_call_free);
+    g_clear_pointer(&node->step, docker_exec_free);
+    g_clear_pointer(&node->attach, docker_exec_free);
+    g_clear_pointer(&node->series, series_free);
+    g_queue_clear_full(&node->attach_queue, (GDestroyNotify)g_strfreev);
+    node->state = NODE_ENDED;
+}
+
+static void node_free(void *pointer)
+{
+    Node *node = pointer;
+    node_close(node, NULL);
+    lines_free(node->output);
+    g_clear_error(&node->attach_problem);
+    g_free(node);
+}
+
+static void take_line(void *pointer, const char *line)
+{
+    Node *node = pointer;
+    for (size_t i = node->steps_done; i < node->steps->len; i++) {
+        const Step *step = node->steps->pdata[i];
+        node->logged[i] |= step->log && g_regex_match(step->log, line, 0, NULL);
+    }
+    series_take_line(node->series, line);
+}
+
+static void take_output(void *pointer, const char *bytes, size_t size)
+{
+    Node *node = pointer;
+    fwrite(bytes, 1, size, node->output_file);
+    lines_feed(node->output, bytes, size);
+}
+
+Node *node_new(Cluster *cluster, Group *group, int index, GError **error)
+{
+    Pool *pool = cluster->pool;
+    const Role *role =
+        spec_role_of_node(cluster->spec, group->role, index, group->software->path, error);
+    if (!role)
+        return NULL;
+    Node *node = pool_keep(pool, g_new(Node, 1), node_free);
+    *node = (Node){cluster,
+                   group,
+                   role,
+                   pool_printf(pool, "%s-%d", role->section.name, index),
+                   .index = index,
+                   .state = NODE_ENDED,
+                   .steps = pool_array(pool)};
+    node->container_name = pool_printf(pool, "pprof-%s-%s", cluster->id, node->name);
+    g_ptr_array_extend(node->steps, role->ready, NULL, NULL);
+    if (index == 1)
+        g_ptr_array_extend(node->steps, role->setup, NULL, NULL);
+    node->logged = pool_alloc(pool, node->steps->len * sizeof *node->logged);
+    node->output = lines_new(take_line, node);
+    return node;
+}
+
+bool node_create(Node *node, GError **error)
+{
+    Cluster *cluster = node->cluster;
+    node->folder =
+        pool_printf(cluster->pool, "%s/nodes/%s", cluster->record->absolute_path, node->name);
+    g_autoptr(json_t) settings = node_setup(node, error);
+    if (!settings)
+        return fail_context(error, "preparing %s", node->name);
+    const char *log = pool_printf(cluster->pool, "%s/" NODE_OUTPUT_LOG, node->folder);
+    if (!(node->output_file = fopen(log, "wxe")))
+        return fail_run(error, "cannot write %s: %s", log, g_strerror(errno));
+    node->series = series_new(node);
+    node->state = NODE_CREATING;
+    node->call = docker_send(cluster->engine->docker, DOCKER_POST(settings),
+                             "/containers/create?name=%s", node->container_name);
+    return true;
+}
+
+static bool take_creation(Node *node, GError **error)
+{
+    g_autoptr(DockerCall) call = g_steal_pointer(&node->call);
+    const json_t *answer = docker_call_result(call, error);
+    if (!answer)
+        return fail_context(error, "creating %s", node->name);
+    /* This is how an engine says that it ignores a limit. */
+    const json_t *warnings = json_object_get(answer, "Warnings");
+    for (size_t i = 0; i < json_array_size(warnings); i++)
+        cluster_note(node->cluster, "%s: the engine warns: %s", node->name,
+                     json_string_value(json_array_get(warnings, i)));
+    node->id = pool_text(node->cluster->pool, g_strdup(json_get_text(answer, "Id")));
+    node->state = NODE_WAITING;
+    return true;
+}
+
+void node_start(Node *node)
+{
+    node->state = NODE_STARTING;
+    node->launched_ms = clock_epoch_ms();
+    node->deadline_s = clock_steady_s() + node->role->ready_timeout_s;
+    node->call = docker_send(node->cluster->engine->docker, DOCKER_POST(NULL),
+                             "/containers/%s/start", node->id);
+}
+
+static bool take_start(Node *node, GError **error)
+{
+    const Engine *engine = node->cluster->engine;
+    g_autoptr(DockerCall) call = g_steal_pointer(&node->call);
+    if (!docker_call_result(call, error))
+        return fail_context(error, "starting %s", node->name);
+    node->state = NODE_RUNNING;
+    node->output_stream = container_follow_output(engine, node->id, take_output, node);
+    node->call = docker_send(engine->docker, &(DockerRequest){"POST", .is_endless = true},
+                             "/containers/%s/wait", node->id);
+    if (node->role->kind != ROLE_JOB)
+        series_start_sampling(node->series);
+    return true;
+}
+
+static void become_ready(Node *node)
+{
+    node->ready_ms = clock_epoch_ms();
+    node->group->ready_nodes++;
+}
+
+static bool fail_with_log(const Node *node, const char *what_happened, GError **error)
+{
+    g_autofree char *tail = lines_tail(node->output);
+    return fail_run(error, "%s %s. The end of its log:%s", node->name, what_happened, tail);
+}
+
+static bool fail_unready(const Node *node, GError **error)
+{
+    const Step *step = node->steps->len ? node->steps->pdata[node->steps_done] : NULL;
+    const char *reason = node->step ? docker_exec_last_line(node->step) : "";
+    g_autofree char *waiting_for =
+        !step       ? g_strdup("it has not exited")
+        : step->log ? g_strdup_printf("no line matches '%s'", g_regex_get_pattern(step->log))
+                    : g_strdup_printf("%s: %s", step->url, *reason ? reason : "no answer");
+    g_autofree char *what =
+        g_strdup_printf("is not ready after its ready_timeout of %s (%s)",
+                        units_seconds(node->role->ready_timeout_s).text, waiting_for);
+    return fail_with_log(node, what, error);
+}
+
+static bool step_has_passed(Node *node)
+{
+    const Step *step = node->steps->pdata[node->steps_done];
+    if (step->log)
+        return node->logged[node->steps_done];
+    if (!node->step)
+        node->step = docker_exec_start(node->cluster->engine->docker, node->id,
+                                       WORDS(GUEST_PATH, "await", step->url, step->method,
+                                             step->content_type, step->body ? step->body : "",
+                                             step->expect ? step->expect : ""),
+                                       NULL, NULL);
+    /* A probe fails only with its container, whose exit then tells the cause. */
+    if (!docker_exec_advance(node->step) || !docker_exec_succeeded(node->step, NULL))
+        return false;
+    g_clear_pointer(&node->step, docker_exec_free);
+    return true;
+}
+
+static bool advance_to_ready(Node *node, GError **error)
+{
+    while (node->steps_done < node->steps->len && step_has_passed(node))
+        node->steps_done++;
+    if (node->role->kind != ROLE_JOB && node->steps_done == node->steps->len) {
+        become_ready(node);
+        profiler_end_startup(node);
+    } else if (clock_steady_s() > node->deadline_s) {
+        node->may_exit = true;
+        return fail_unready(node, error);
+    }
+    return true;
+}
+
+static bool take_exit(Node *node, GError **error)
+{
+    g_autoptr(DockerCall) call = g_steal_pointer(&node->call);
+    const json_t *answer = docker_call_result(call, error);
+    if (!answer)
+        return fail_context(error, "following %s", node->name);
+    node->has_exited = true;
+    node->exit_code = (int)json_integer_value(json_object_get(answer, "StatusCode"));
+    node->state = NODE_ENDING;
+    node->deadline_s = clock_steady_s() + LAST_OUTPUT_WAIT_S;
+    return true;
+}
+
+static bool fail_dead(const Node *node, GError **error)
+{
+    g_autoptr(DockerCall) call =
+        docker_send(node->cluster->engine->docker, DOCKER_GET, "/containers/%s/json", node->id);
+    const json_t *state = json_object_get(docker_call_result(call, NULL), "State");
+    const char *when = node->ready_ms || node->role->kind == ROLE_JOB ? "" : " before it was ready";
+    g_autofree char *what =
+        json_is_true(json_object_get(state, "OOMKilled"))
+            ? g_strdup_printf("was killed by the kernel for lack of memory%s", when)
+            : g_strdup_printf("exited with code %d%s", node->exit_code, when);
+    return fail_with_log(node, what, error);
+}
+
+static bool advance_to_end(Node *node, GError **error)
+{
+    if (!docker_call_is_done(node->output_stream) && clock_steady_s() < node->deadline_s)
+        return true;
+    stop_following(node);
+    if (node->role->kind == ROLE_JOB && node->exit_code == 0)
+        become_ready(node);
+    else if (!node->may_exit)
+        return fail_dead(node, error);
+    return true;
+}
+
+static bool advance_running(Node *node, GError **error)
+{
+    fflush(node->output_file);
+    series_advance(node->series);
+    profiler_advance(node);
+    return node->ready_ms || node->may_exit || advance_to_ready(node, error);
+}
+
+bool node_advance(Node *node, GError **error)
+{
+    if (node->call && docker_call_is_done(node->call)) {
+        bool taken = node->state == NODE_CREATING   ? take_creation(node, error)
+                     : node->state == NODE_STARTING ? take_start(node, error)
+                                                    : take_exit(node, error);
+        if (!taken) {
+            stop_following(node);
+            return false;
+        }
+    }
+    if (node->state == NODE_RUNNING)
+        return advance_running(node, error);
+    return node->state != NODE_ENDING || advance_to_end(node, error);
+}
+
+DockerCall *node_signal(Node *node, const char *signal)
+{
+    if (node->state != NODE_RUNNING)
+        return NULL;
+    node->may_exit = true;
+    return docker_send(node->cluster->engine->docker, DOCKER_POST(NULL),
+                       "/containers/%s/kill?signal=%s", node->id, signal);
+}
+
+bool node_close(Node *node, GError **error)
+{
+    stop_following(node);
+    FILE *log = g_steal_pointer(&node->output_file);
+    bool lost_output = log && ferror(log);
+    if ((log && fclose(log) != 0) || lost_output)
+        return fail_run(error, "cannot write the log of %s; is the disk full?", node->name);
+    return true;
+}

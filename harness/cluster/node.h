@@ -1,0 +1,29 @@
+/* One container's life: created, started, probed until it is ready, ended. */
+#pragma once
+
+#include "cluster/state.h"
+
+#define NODE_OUTPUT_LOG "output.log"
+
+/* It belongs to the cluster's pool. */
+Node *node_new(Cluster *cluster, Group *group, int index, GError **error);
+
+/* Writes its files, and sends the call that creates its container. */
+bool node_create(Node *node, GError **error);
+
+/* For one that is waiting. */
+void node_start(Node *node);
+
+/* Acts on whatever has happened. It fails, once, if the node dies or misses its deadline. */
+bool node_advance(Node *node, GError **error);
+
+/* From now on its exit is no failure. The caller frees the call, which is NULL unless it runs. */
+DockerCall *node_signal(Node *node, const char *signal);
+
+/* Stops following it, and closes its log. */
+bool node_close(Node *node, GError **error);
+
+static inline bool node_is_live(const Node *node)
+{
+    return node->state >= NODE_STARTING && node->state < NODE_ENDED;
+}

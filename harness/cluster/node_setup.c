@@ -1,0 +1,164 @@
+#include "cluster/node_setup.h"
+
+#include <errno.h>
+#include <fts.h>
+#include <math.h>
+
+#include "base/files.h"
+#include "cluster/leftovers.h"
+#include "cluster/profiler.h"
+#include "spec/config_file.h"
+#include "spec/java_command.h"
+
+static bool make_parent(Pool *pool, const char *path, GError **error)
+{
+    return folder_make(pool_text(pool, g_path_get_dirname(path)), error);
+}
+
+static bool copy_conf(Pool *pool, const char *from, const char *home, GError **error)
+{
+    g_auto(GStrv) names = folder_list_tree(from, error);
+    for (char **name = names; name && *name; name++) {
+        const char *copy = pool_printf(pool, "%s/conf/%s", home, *name);
+        if (!make_parent(pool, copy, error) ||
+            !file_copy(pool_printf(pool, "%s/%s", from, *name), copy, error))
+            return false;
+    }
+    return names != NULL;
+}
+
+static bool write_files(Pool *pool, const Node *node, const char *home, GError **error)
+{
+    const Role *role = node->role;
+    const CachedTree *conf = &node->group->software->conf;
+    if (!folder_make(pool_printf(pool, "%s/conf", home), error) ||
+        (conf->digest && !copy_conf(pool, conf->folder, home, error)))
+        return false;
+    for (const Pair *file = role->files; file->key; file++) {
+        const char *path = pool_printf(pool, "%s/%s", home, file->key);
+        if (!make_parent(pool, path, error) || !file_write(path, file->value, -1, error))
+            return false;
+    }
+    if (!role->config_file)
+        return true;
+    const char *path = pool_printf(pool, "%s/conf/%s", home, role->config_file);
+    g_autofree char *text =
+        config_file_render(role, g_file_test(path, G_FILE_TEST_EXISTS) ? path : NULL, error);
+    return text && file_write(path, text, -1, error);
+}
+
+static bool give_tree(const ContainerUser *user, const char *path, GError **error)
+{
+    FTS *walk = fts_open((char *[]){(char *)path, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+    if (!walk)
+        return fail_run(error, "cannot read %s: %s", path, g_strerror(errno));
+    bool given = true;
+    for (const FTSENT *entry; given && (entry = fts_read(walk));)
+        given = container_user_give(user, entry->fts_path, error);
+    fts_close(walk);
+    return given;
+}
+
+static bool mount_disks(Pool *pool, const Node *node, const char *default_disks, json_t *settings,
+                        GError **error)
+{
+    const ContainerUser *user = &node->group->software->user;
+    json_t *in_memory = json_object();
+    container_set(settings, "Tmpfs", in_memory);
+    container_mount(settings, default_disks, NODE_DISKS, true);
+    for (const char *const *name = node->group->role->used_disks; *name; name++)
+        if (!folder_make(pool_printf(pool, "%s/%s", default_disks, *name), error))
+            return false;
+    for (const Pair *disk = node->role->disks; disk->key; disk++) {
+        const char *target = pool_printf(pool, NODE_DISKS "/%s", disk->key);
+        if (strcmp(disk->value, "tmpfs") == 0) {
+            json_object_set_new(in_memory, target,
+                                json_sprintf("mode=755,uid=%u,gid=%u", user->uid, user->gid));
+            continue;
+        }
+        const char *folder = leftovers_folder_in(node->cluster->engine, disk->value, error);
+        if (!folder || !container_user_give(user, folder, error))
+            return false;
+        container_mount(settings, folder, target, true);
+    }
+    return true;
+}
+
+static bool mount_folders(Pool *pool, const Node *node, json_t *settings, GError **error)
+{
+    const RoleSoftware *software = node->group->software;
+    if (software->lib.digest)
+        container_mount(settings, software->lib.folder, NODE_LIB, false);
+    for (size_t i = 0; i < software->patches->len; i++)
+        container_mount(settings, ((const CachedTree *)software->patches->pdata[i])->folder,
+                        pool_printf(pool, NODE_CLASS_PATH "/%zu", i), false);
+
+    const char *scratch = leftovers_scratch_folder(node->cluster->engine, error);
+    if (!scratch)
+        return false;
+    const char *own = pool_printf(pool, "%s/%s", scratch, node->name);
+    const char *home = pool_printf(pool, "%s/home", own);
+    const char *disks = pool_printf(pool, "%s/disks", own);
+    container_mount(settings, home, NODE_HOME, true);
+    container_mount(settings, node->folder, NODE_OUTPUT, true);
+    return write_files(pool, node, home, error) && folder_make(disks, error) &&
+           mount_disks(pool, node, disks, settings, error) && folder_make(node->folder, error) &&
+           (!node->role->profiled ||
+            folder_make(pool_printf(pool, "%s/" PROFILER_FOLDER, node->folder), error)) &&
+           give_tree(&software->user, own, error) &&
+           give_tree(&software->user, node->folder, error);
+}
+
+static void set_limits(const Role *role, json_t *settings)
+{
+    if (role->memory_bytes) {
+        container_set(settings, "Memory", json_integer((json_int_t)role->memory_bytes));
+        container_set(settings, "MemorySwap", json_integer((json_int_t)role->memory_bytes));
+    }
+    if (!isnan(role->cpus))
+        container_set(settings, "NanoCpus", json_integer(llround(role->cpus * 1e9)));
+    if (role->cpuset)
+        container_set(settings, "CpusetCpus", json_text(role->cpuset));
+}
+
+static void join_network(Pool *pool, const Node *node, json_t *settings)
+{
+    const char *network = pool_printf(pool, "pprof-%s", node->cluster->id);
+    json_object_set_new(settings, "Hostname", json_string(node->name));
+    container_set(settings, "NetworkMode", json_string(network));
+    json_object_set_new(
+        settings, "NetworkingConfig",
+        json_pack("{s:{s:{s:[s]}}}", "EndpointsConfig", network, "Aliases", node->name));
+    if (node->cluster->spec->outside_network)
+        return;
+    /* A name from outside has to fail at once, or a server's start stalls on it. */
+    container_set(settings, "Dns", json_pack("[s]", "127.0.0.1"));
+    container_set(settings, "DnsOptions", json_pack("[ss]", "timeout:1", "attempts:1"));
+    container_set(settings, "DnsSearch", json_pack("[s]", "."));
+}
+
+json_t *node_setup(Node *node, GError **error)
+{
+    g_autoptr(Pool) pool = pool_new();
+    const Engine *engine = node->cluster->engine;
+    const RoleSoftware *software = node->group->software;
+    g_auto(GStrv) profiler = profiler_flags(node);
+    g_auto(GStrv) argv = java_command(
+        node->role, &(JavaLaunch){software->jdk.release, software->path, (const char **)profiler});
+    g_autoptr(json_t) settings =
+        container_settings(engine, software->image_id ? software->image_id : software->image,
+                           &software->user, (const char *const *)argv);
+    json_t *environment = json_array();
+    for (const Pair *variable = node->role->env; variable->key; variable++)
+        json_array_append_new(
+            environment, json_text(pool_printf(pool, "%s=%s", variable->key, variable->value)));
+    json_object_set_new(settings, "Env", environment);
+    json_object_set_new(settings, "WorkingDir", json_string(NODE_HOME));
+    set_limits(node->role, settings);
+    join_network(pool, node, settings);
+    if (node->role->profiled) {
+        container_mount(settings, node->cluster->profiler.path, PROFILER_PATH, false);
+        container_allow_perf_events(engine, settings);
+    }
+    return mount_folders(pool, node, settings, error) ? g_steal_pointer(&settings) : NULL;
+}

@@ -1,0 +1,44 @@
+#include "cluster/preflight.h"
+
+#include <unistd.h>
+
+#include "base/units.h"
+
+static bool check_role(const Role *role, double host_cpus, GError **error)
+{
+    if (role->cpus > host_cpus)
+        return fail_at(error, section_at(&role->section, "cpus"), "the host has only %.0f cores",
+                       host_cpus);
+    g_auto(GStrv) cores = g_strsplit_set(role->cpuset ? role->cpuset : "", ",-", -1);
+    /* The engine counts only the cores that it may use, and their numbers can be higher. */
+    long numbered = sysconf(_SC_NPROCESSORS_CONF);
+    for (char **core = cores; *core; core++)
+        if (g_ascii_strtoll(*core, NULL, 10) >= numbered)
+            return fail_at(error, section_at(&role->section, "cpuset"),
+                           "there is no core %s; the host has 0 to %ld", *core, numbered - 1);
+    for (const Pair *disk = role->disks; disk->key; disk++)
+        if (strcmp(disk->value, "tmpfs") != 0 &&
+            (!g_file_test(disk->value, G_FILE_TEST_IS_DIR) || access(disk->value, W_OK) != 0))
+            return fail_at(error, disk->key_yaml, "%s is not a folder that you can write in",
+                           disk->value);
+    return true;
+}
+
+bool preflight_check(const Engine *engine, const Spec *spec, GError **error)
+{
+    double heaps_bytes = 0;
+    for (size_t i = 0; i < spec->roles->len; i++) {
+        const Role *role = spec->roles->pdata[i];
+        if (role->replicas && !check_role(role, json_get_number(engine->info, "NCPU"), error))
+            return false;
+        if (role->kind != ROLE_JOB)
+            heaps_bytes += (double)role->jvm.heap_bytes * role->replicas;
+    }
+    double host_bytes = json_get_number(engine->info, "MemTotal");
+    if (heaps_bytes > host_bytes)
+        return fail_input(error,
+                          "the heaps add up to %s, and the host has %s; lower the roles' "
+                          "jvm.heap or replicas",
+                          units_bytes(heaps_bytes).text, units_bytes(host_bytes).text);
+    return true;
+}

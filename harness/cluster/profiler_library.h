@@ -1,0 +1,14 @@
+/* async-profiler's agent library. */
+#pragma once
+
+#include "cluster/engine.h"
+
+typedef struct {
+    const char *path;    /* in the cache */
+    const char *digest;  /* SHA-256 */
+    const char *version; /* NULL for the user's own */
+} ProfilerLibrary;
+
+/* `own_path` is the spec's choice, or NULL. */
+bool profiler_library_prepare(const Engine *engine, const char *own_path, ProfilerLibrary *library,
+                              GError **error);

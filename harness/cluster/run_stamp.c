@@ -1,0 +1,44 @@
+#include "cluster/run_stamp.h"
+
+#include "git/stamp.h"
+
+static const char *folder_of(const Software *software)
+{
+    return software->build ? software->build_folder : software->lib;
+}
+
+/* A profiled role's software is the one in question. */
+static Stamp *stamp_of_software(const Spec *spec)
+{
+    for (int wants_profiled = 1; wants_profiled >= 0; wants_profiled--) {
+        for (size_t i = 0; i < spec->roles->len; i++) {
+            const Role *role = spec->roles->pdata[i];
+            const char *folder =
+                role->profiled == wants_profiled ? folder_of(&role->software) : NULL;
+            g_autoptr(Stamp) stamp = folder ? stamp_read(folder) : NULL;
+            if (stamp && stamp->in_checkout)
+                return g_steal_pointer(&stamp);
+        }
+    }
+    return NULL;
+}
+
+static json_t *describe(const Stamp *stamp, const char *source)
+{
+    return json_pack(
+        "{s:s?, s:o, s:{s:s?, s:o}}", "commit", stamp->commit, "dirty",
+        stamp->dirty == DIRTY_UNKNOWN ? json_null() : json_boolean(stamp->dirty == DIRTY_YES),
+        "stamp", "source", stamp->commit ? source : NULL, "reason", json_text(stamp->reason));
+}
+
+json_t *run_stamp(const Spec *spec, const char *given_commit)
+{
+    if (given_commit)
+        return describe(&(Stamp){(char *)given_commit}, "--commit");
+    g_autoptr(Stamp) of_software = stamp_of_software(spec);
+    if (of_software)
+        return describe(of_software, "software");
+    g_autofree char *here = g_get_current_dir();
+    g_autoptr(Stamp) of_here = stamp_read(here);
+    return describe(of_here, "current directory");
+}

@@ -1,0 +1,8 @@
+/* Which commit a run is of. */
+#pragma once
+
+#include "spec/spec.h"
+
+/* The manifest's "commit", "dirty" and "stamp": of the checkout that holds the software, else of
+ * the current directory. `given_commit`, if not NULL, stands in place of both. */
+json_t *run_stamp(const Spec *spec, const char *given_commit);

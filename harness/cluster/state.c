@@ -1,0 +1,48 @@
+#include "cluster/state.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+#include "base/terminal.h"
+#include "cluster/node.h"
+
+void cluster_note(Cluster *cluster, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *masked = secrets_mask(cluster->spec->secrets, text);
+    terminal_note("%s", masked);
+    json_array_append_new(json_object_get(cluster->record->manifest, "notes"), json_text(masked));
+}
+
+void cluster_time_phase(Cluster *cluster, const char *name, double since_s)
+{
+    json_object_set_new(json_object_get(cluster->record->manifest, "timings"), name,
+                        json_real(round((clock_steady_s() - since_s) * 1000) / 1000));
+}
+
+Group *cluster_group(const Cluster *cluster, const char *role_name)
+{
+    for (size_t i = 0; i < cluster->groups->len; i++) {
+        Group *group = cluster->groups->pdata[i];
+        if (g_ascii_strcasecmp(group->role->section.name, role_name) == 0)
+            return group;
+    }
+    return NULL;
+}
+
+bool cluster_turn(Cluster *cluster, double timeout_s, GError **error)
+{
+    docker_poll(cluster->engine->docker, timeout_s);
+    for (size_t i = 0; i < cluster->nodes->len; i++) {
+        Node *node = cluster->nodes->pdata[i];
+        if (node_advance(node, error))
+            continue;
+        if (!cluster->failed_node)
+            cluster->failed_node = node;
+        return false;
+    }
+    return true;
+}

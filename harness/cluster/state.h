@@ -1,0 +1,93 @@
+/* What the parts of a running cluster share. Nothing outside this folder sees it. */
+#pragma once
+
+#include "cluster/profiler_library.h"
+#include "cluster/software.h"
+#include "docker/exec.h"
+#include "record/run_writer.h"
+#include "spec/agent_options.h"
+
+typedef struct Cluster Cluster;
+typedef struct NodeSeries NodeSeries;
+
+/* A role's nodes. */
+typedef struct {
+    const Role *role;
+    const RoleSoftware *software;
+    GPtrArray *nodes;
+    unsigned ready_nodes;
+} Group;
+
+typedef enum {
+    NODE_CREATING,
+    NODE_WAITING, /* for the roles that it comes after */
+    NODE_STARTING,
+    NODE_RUNNING,
+    NODE_ENDING, /* it has exited, and the rest of its output is on the way */
+    NODE_ENDED,
+} NodeState;
+
+typedef struct {
+    Cluster *cluster;
+    Group *group;
+    const Role *role; /* as this node sees it */
+    const char *name;
+    const char *container_name;
+    const char *id;
+    const char *folder; /* its part of the run directory */
+    int index;
+
+    NodeState state;
+    double deadline_s;
+    DockerCall *call; /* create, then start, then wait */
+    bool may_exit;
+    bool has_exited;
+    int exit_code;
+    int64_t launched_ms; /* these two are 0 until then */
+    int64_t ready_ms;
+
+    DockerCall *output_stream;
+    FILE *output_file;
+    Lines *output;
+
+    GPtrArray *steps; /* its probes, then on the first node the set-up */
+    bool *logged;     /* for each step, whether the output has shown its line */
+    size_t steps_done;
+    DockerExec *step;
+
+    GQueue attach_queue; /* of GStrv */
+    DockerExec *attach;
+    unsigned profiler_commands;
+    GError *attach_problem; /* the first */
+
+    NodeSeries *series;
+} Node;
+
+struct Cluster {
+    const Spec *spec;
+    Engine *engine;
+    Pool *pool;
+    RunWriter *record;
+    const char *id;
+    const char *stamp; /* <commit>_<time>, for the names of recordings */
+    AgentOptions agent;
+    ProfilerLibrary profiler;
+    GPtrArray *groups;
+    GPtrArray *nodes;
+    const Node *host_sampler; /* the one whose guest also reads the host */
+    const Node *failed_node;
+    double began_s; /* on the steady clock */
+};
+
+/* Tells the user now, and in the manifest. */
+void cluster_note(Cluster *cluster, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Records that a phase, begun at `since_s` on the steady clock, is over. */
+void cluster_time_phase(Cluster *cluster, const char *name, double since_s);
+
+/* NULL if the spec has no such role. */
+Group *cluster_group(const Cluster *cluster, const char *role_name);
+
+/* One turn of the event loop: waits for something to happen, and lets every node act on it. It
+ * fails if a node has failed. */
+bool cluster_turn(Cluster *cluster, double timeout_s, GError **error);

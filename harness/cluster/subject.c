@@ -1,0 +1,132 @@
+#include "cluster/subject.h"
+
+#include "spec/java_command.h"
+
+static json_t *masked(const Secrets *secrets, json_t *value)
+{
+    if (secrets_are_empty(secrets))
+        return value;
+    if (json_is_string(value) || json_is_number(value)) {
+        g_autofree char *number = g_strchomp(json_to_text(value, false));
+        const char *text = json_is_string(value) ? json_string_value(value) : number;
+        g_autofree char *hidden = secrets_mask(secrets, text);
+        if (strcmp(hidden, text) == 0)
+            return value;
+        json_decref(value);
+        return json_text(hidden);
+    }
+    for (size_t i = 0; i < json_array_size(value); i++)
+        json_array_set_new(value, i, masked(secrets, json_incref(json_array_get(value, i))));
+    for (void *member = json_object_iter(value); member;
+         member = json_object_iter_next(value, member))
+        json_object_iter_set_new(value, member,
+                                 masked(secrets, json_incref(json_object_iter_value(member))));
+    return value;
+}
+
+static json_t *pairs_to_json(const Pair *pair)
+{
+    json_t *object = json_object();
+    for (; pair->key; pair++)
+        json_object_set_new(object, pair->key, json_text(pair->value));
+    return object;
+}
+
+static json_t *cpu_model(void)
+{
+    g_autofree char *text = NULL;
+    const char *line = g_file_get_contents("/proc/cpuinfo", &text, NULL, NULL)
+                           ? strstr(text, "model name\t: ")
+                           : NULL;
+    if (!line)
+        return json_null();
+    line += strlen("model name\t: ");
+    return json_stringn(line, strcspn(line, "\n"));
+}
+
+static json_t *describe_limits(const Cluster *cluster)
+{
+    json_t *limits = json_object();
+    for (size_t i = 0; i < cluster->groups->len; i++) {
+        const Role *role = ((const Group *)cluster->groups->pdata[i])->role;
+        json_object_set_new(limits, role->section.name,
+                            json_pack("{s:o, s:o, s:s?, s:o}", "memory_bytes",
+                                      role->memory_bytes
+                                          ? json_integer((json_int_t)role->memory_bytes)
+                                          : json_null(),
+                                      "cpus", json_finite(role->cpus), "cpuset", role->cpuset,
+                                      "disks", pairs_to_json(role->disks)));
+    }
+    return limits;
+}
+
+static json_t *describe_profiler(const Cluster *cluster)
+{
+    const ProfileSettings *profile = &cluster->spec->profile;
+    json_t *components = json_array();
+    for (size_t i = 0; i < cluster->groups->len; i++) {
+        const Role *role = ((const Group *)cluster->groups->pdata[i])->role;
+        if (role->profiled && role->replicas)
+            json_array_append_new(components, json_string(role->section.name));
+    }
+    return json_pack("{s:o, s:s?, s:s?, s:s, s:s, s:s}", "components", components, "version",
+                     cluster->profiler.version, "sha256", cluster->profiler.digest, "options",
+                     profile->options, "jdk_events", jdk_event_settings[profile->jdk_events],
+                     "start", profile->start == PROFILE_FROM_LAUNCH ? "launch" : "window");
+}
+
+json_t *environment_describe(const Cluster *cluster)
+{
+    const json_t *info = cluster->engine->info;
+    const Spec *spec = cluster->spec;
+    json_t *host = json_pack(
+        "{s:O?, s:o, s:O?, s:O?, s:O?}", "cpus", json_object_get(info, "NCPU"), "cpu_model",
+        cpu_model(), "memory_bytes", json_object_get(info, "MemTotal"), "architecture",
+        json_object_get(info, "Architecture"), "kernel", json_object_get(info, "KernelVersion"));
+    json_t *engine =
+        json_pack("{s:O?, s:o, s:O?}", "version", json_object_get(info, "ServerVersion"), "api",
+                  json_sprintf("1.%d", docker_api_minor(cluster->engine->docker)), "cgroup_version",
+                  json_object_get(info, "CgroupVersion"));
+    json_t *load =
+        json_pack("{s:o, s:f}", "params", masked(spec->secrets, pairs_to_json(spec->params)),
+                  "duration_seconds", spec->measure.duration_s);
+    return json_pack("{s:o, s:n, s:o, s:o, s:o, s:o}", "host", host, "kernel_settings",
+                     "container_engine", engine, "profiler",
+                     masked(spec->secrets, describe_profiler(cluster)), "limits",
+                     describe_limits(cluster), "load", load);
+}
+
+static json_t *describe_role(const Secrets *secrets, const Group *group)
+{
+    const Role *role = group->role;
+    const RoleSoftware *software = group->software;
+    json_t *patches = json_array();
+    for (size_t i = 0; i < software->patches->len; i++)
+        json_array_append_new(
+            patches, json_string(((const CachedTree *)software->patches->pdata[i])->digest));
+    json_t *description = json_pack(
+        "{s:i, s:s, s:o, s:s?, s:o, s:s?, s:s, s:s?, s:o, s:o}", "replicas", role->replicas,
+        "source", software->source, "version", json_text(software->version), "jars_sha256",
+        software->lib.digest, "classpath_sha256", patches, "conf_sha256", software->conf.digest,
+        "image", software->image, "image_id", software->image_id, "jdk",
+        json_text(software->jdk.version), "jdk_vendor", json_text(software->jdk.vendor));
+    g_auto(GStrv) flags = java_flags(role, software->jdk.release);
+    json_t *settings = json_pack(
+        "{s:o, s:s, s:o, s:o, s:o, s:o}", "flags", json_texts((const char *const *)flags), "main",
+        role->main, "args", json_texts(role->args), "options", pairs_to_json(role->options), "env",
+        pairs_to_json(role->env), "config", yaml_to_json(role->config));
+    json_object_update_new(description, masked(secrets, settings));
+    return description;
+}
+
+json_t *subject_describe(const Cluster *cluster)
+{
+    json_t *roles = json_object();
+    for (size_t i = 0; i < cluster->groups->len; i++) {
+        const Group *group = cluster->groups->pdata[i];
+        if (group->software)
+            json_object_set_new(roles, group->role->section.name,
+                                describe_role(cluster->spec->secrets, group));
+    }
+    return json_pack("{s:o}", "roles", roles);
+}

@@ -1,0 +1,222 @@
+#include "cluster/window.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+#include "base/interrupt.h"
+#include "base/terminal.h"
+#include "base/units.h"
+#include "cluster/profiler.h"
+#include "cluster/series.h"
+#include "cluster/warmup.h"
+
+enum {
+    /* Time for the engine to start the commands that act at the window's edges. */
+    LEAD_MS = 700,
+    /* After a regular scrape, time for it and the next samples to arrive. */
+    ARRIVAL_MS = 900,
+    LAST_FIGURES_WAIT_MS = 20000,
+    PROFILER_START_WAIT_MS = 60000,
+};
+
+typedef struct {
+    Cluster *cluster;
+    int64_t load_start_ms;
+    int64_t start_ms; /* of the window; 0 until it is chosen */
+    int64_t end_ms;
+    int64_t period_ms;
+    int64_t next_point_ms;
+    Warmup warmup;
+    double status_s;
+} Timeline;
+
+/* Guests sample on whole seconds, so a window that begins on one needs no interpolation. */
+static int64_t next_second(int64_t time_ms)
+{
+    return (time_ms + 999) / 1000 * 1000;
+}
+
+static Node *running_node(const Cluster *cluster, size_t index)
+{
+    Node *node = cluster->nodes->pdata[index];
+    return node->state == NODE_RUNNING ? node : NULL;
+}
+
+static WarmupPoint current_point(const Cluster *cluster)
+{
+    WarmupPoint point = {series_total(cluster, cluster->spec->work.messages).rate};
+    bool has_services = false;
+    for (size_t i = 0; i < cluster->nodes->len; i++)
+        has_services |= ((const Node *)cluster->nodes->pdata[i])->role->kind == ROLE_SERVICE;
+    for (size_t i = 0; i < cluster->nodes->len; i++) {
+        const Node *node = running_node(cluster, i);
+        if (!node || (has_services && node->role->kind != ROLE_SERVICE))
+            continue;
+        double jit_cores = series_latest(node->series, "jit_cpu_s").rate;
+        point.work_cores += series_latest(node->series, "cpu_s").rate - jit_cores;
+        point.jit_cores += jit_cores;
+    }
+    return point;
+}
+
+static void show_status(const Timeline *timeline, int64_t now_ms)
+{
+    const Cluster *cluster = timeline->cluster;
+    const Work *work = &cluster->spec->work;
+    g_autoptr(GString) line = g_string_new(NULL);
+    if (timeline->start_ms && now_ms >= timeline->start_ms)
+        g_string_printf(line, "Measuring: %d of %.0f s",
+                        (int)((MIN(now_ms, timeline->end_ms) - timeline->start_ms) / 1000),
+                        cluster->spec->measure.duration_s);
+    else
+        g_string_printf(line, "Warming up: %d s", (int)((now_ms - timeline->load_start_ms) / 1000));
+    double rate = series_total(cluster, work->messages).rate;
+    if (!isnan(rate))
+        g_string_append_printf(line, ", %s messages/s", units_count(rate).text);
+
+    g_auto(GStrv) latency = work->live_latency ? g_strsplit(work->live_latency, ".", 2) : NULL;
+    const Group *group = latency ? cluster_group(cluster, latency[0]) : NULL;
+    double worst_s = NAN;
+    for (size_t i = 0; group && i < group->nodes->len; i++)
+        worst_s = fmax(worst_s,
+                       series_latest(((Node *)group->nodes->pdata[i])->series, latency[1]).value);
+    if (!isnan(worst_s))
+        g_string_append_printf(line, ", %s %s", g_strdelimit(latency[1], "_", ' '),
+                               units_seconds(worst_s).text);
+    terminal_status("%s", line->str);
+}
+
+static bool pass_time(Timeline *timeline, int64_t until_ms, GError **error)
+{
+    int64_t now_ms = clock_epoch_ms();
+    if (now_ms >= timeline->next_point_ms) {
+        warmup_add(&timeline->warmup, current_point(timeline->cluster));
+        timeline->next_point_ms += timeline->period_ms;
+    }
+    if (terminal_status_is_due(&timeline->status_s))
+        show_status(timeline, now_ms);
+    double timeout_s = (double)(MIN(until_ms, timeline->next_point_ms) - now_ms) / 1000;
+    return cluster_turn(timeline->cluster, MIN(timeout_s, 1), error) && interrupt_check(error);
+}
+
+static bool has_settled(const Timeline *timeline)
+{
+    Settled settled = warmup_judge(&timeline->warmup);
+    return settled.rate && settled.cpu && settled.jit;
+}
+
+static bool warm_up(Timeline *timeline, GError **error)
+{
+    const Measure *measure = &timeline->cluster->spec->measure;
+    bool is_automatic = isnan(measure->warmup_s);
+    int64_t length_ms =
+        llround((is_automatic ? measure->warmup_limit_s : measure->warmup_s) * 1000);
+    int64_t end_ms = next_second(timeline->load_start_ms + length_ms) - LEAD_MS - 100;
+    while (clock_epoch_ms() < end_ms && !(is_automatic && has_settled(timeline)))
+        if (!pass_time(timeline, end_ms, error))
+            return false;
+    return true;
+}
+
+static void record_warmup(const Timeline *timeline)
+{
+    Settled settled = warmup_judge(&timeline->warmup);
+    json_t *unsettled = json_pack("[s*s*s*]", settled.rate ? NULL : "rate",
+                                  settled.cpu ? NULL : "cpu", settled.jit ? NULL : "jit");
+    bool was_judged = timeline->warmup.count >= WARMUP_POINTS;
+    if (!was_judged)
+        json_array_clear(unsettled);
+    json_object_set_new(timeline->cluster->record->manifest, "warmup",
+                        json_pack("{s:b, s:I, s:f, s:o, s:o}", "automatic",
+                                  isnan(timeline->cluster->spec->measure.warmup_s), "load_start_ms",
+                                  (json_int_t)timeline->load_start_ms, "seconds",
+                                  (double)(timeline->start_ms - timeline->load_start_ms) / 1000,
+                                  "settled",
+                                  was_judged ? json_boolean(has_settled(timeline)) : json_null(),
+                                  "unsettled", unsettled));
+}
+
+static bool check_profilers(Timeline *timeline, GError **error)
+{
+    Cluster *cluster = timeline->cluster;
+    int64_t deadline_ms = clock_epoch_ms() + PROFILER_START_WAIT_MS;
+    for (size_t i = 0; i < cluster->nodes->len; i++) {
+        const Node *node = cluster->nodes->pdata[i];
+        while (profiler_is_busy(node) && clock_epoch_ms() < deadline_ms)
+            if (!pass_time(timeline, deadline_ms, error))
+                return false;
+        if (profiler_is_busy(node))
+            fail_run(error, "%s does not answer the call that starts its profiler", node->name);
+        if (profiler_is_busy(node) || !profiler_check_started(node, error)) {
+            cluster->failed_node = node;
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool has_last_figures(const Timeline *timeline)
+{
+    for (size_t i = 0; i < timeline->cluster->nodes->len; i++) {
+        const Node *node = running_node(timeline->cluster, i);
+        if (node &&
+            (series_is_busy(node->series) || series_sampled_ms(node->series) < timeline->end_ms))
+            return false;
+    }
+    return true;
+}
+
+/* The commands for both edges start now, so that starting them is no part of the window's cost. */
+static void schedule_edges(const Timeline *timeline)
+{
+    for (size_t i = 0; i < timeline->cluster->nodes->len; i++) {
+        const Node *node = running_node(timeline->cluster, i);
+        if (!node)
+            continue;
+        series_snapshot(node->series, "start", 0);
+        series_scrape(node->series, "start", timeline->start_ms, 0);
+        series_scrape(node->series, "end", timeline->end_ms, 0);
+        series_snapshot(node->series, "end", timeline->end_ms + 200);
+    }
+}
+
+static bool run_window(Timeline *timeline, GError **error)
+{
+    Cluster *cluster = timeline->cluster;
+    timeline->start_ms = next_second(clock_epoch_ms() + LEAD_MS);
+    timeline->end_ms = timeline->start_ms + llround(cluster->spec->measure.duration_s * 1000);
+    schedule_edges(timeline);
+    record_warmup(timeline);
+    json_t *window = json_pack("{s:I, s:n}", "start_ms", (json_int_t)timeline->start_ms, "end_ms");
+    json_object_set_new(cluster->record->manifest, "window", window);
+
+    bool measured = run_writer_save(cluster->record, error);
+    int64_t deadline_ms = timeline->end_ms + LAST_FIGURES_WAIT_MS;
+    while (measured && !has_last_figures(timeline) && clock_epoch_ms() < deadline_ms)
+        measured = pass_time(timeline, deadline_ms, error);
+
+    int64_t end_ms = MIN(timeline->end_ms, clock_epoch_ms() / 1000 * 1000);
+    json_object_set_new(window, "end_ms", json_integer(measured ? timeline->end_ms : end_ms));
+    if (!measured && end_ms <= timeline->start_ms)
+        json_object_set_new(cluster->record->manifest, "window", json_null());
+    return measured;
+}
+
+bool window_measure(Cluster *cluster, GError **error)
+{
+    Timeline timeline = {cluster, clock_epoch_ms(),
+                         .period_ms = llround(cluster->spec->measure.scrape_interval_s * 1000),
+                         .warmup.counts_messages = cluster->spec->work.messages != NULL};
+    /* On half seconds, the regular scrapes do not fall on the window's edges. */
+    int64_t first_scrape_ms = next_second(timeline.load_start_ms) + 500;
+    timeline.next_point_ms = first_scrape_ms + timeline.period_ms + ARRIVAL_MS;
+    for (size_t i = 0; i < cluster->nodes->len; i++)
+        if (running_node(cluster, i))
+            series_scrape(running_node(cluster, i)->series, NULL, first_scrape_ms,
+                          timeline.period_ms);
+    if (!check_profilers(&timeline, error) || !warm_up(&timeline, error))
+        return false;
+    for (size_t i = 0; i < cluster->nodes->len; i++)
+        profiler_begin_window(cluster->nodes->pdata[i]);
+    return check_profilers(&timeline, error) && run_window(&timeline, error);
+}

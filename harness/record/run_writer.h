@@ -1,0 +1,31 @@
+/* Writes a run directory. */
+#pragma once
+
+#include <stdio.h>
+#include <sys/types.h>
+
+#include "base/error.h"
+#include "base/json.h"
+
+typedef struct {
+    char *path; /* as the user gave it */
+    char *absolute_path;
+    json_t *manifest; /* its owner fills it in, and saves it */
+    FILE *series;
+} RunWriter;
+
+/* Fails unless nothing is at the path, or an empty folder. */
+bool run_writer_check_path(const char *path, GError **error);
+
+/* The directory is private to its owner until it is published. */
+RunWriter *run_writer_create(const char *path, GError **error);
+void run_writer_free(RunWriter *writer);
+
+/* Takes the row over. A failed write shows when the manifest is next saved. */
+void run_writer_add_row(RunWriter *writer, json_t *row);
+
+/* Replaces manifest.json atomically. */
+bool run_writer_save(RunWriter *writer, GError **error);
+
+/* Opens the directory to those whom the umask lets read. */
+bool run_writer_publish(RunWriter *writer, mode_t umask, GError **error);
