@@ -58,13 +58,15 @@ static bool take_duration(const char **at, int64_t *ns)
     double value = 0;
     if (!take_decimal(&end, &value))
         return false;
-    value *= take(&end, "ms") || take(&end, " msec")  ? 1e6
+    double unit_ns = take(&end, "ms") || take(&end, " msec")  ? 1e6
              : take(&end, "s") || take(&end, " secs") ? 1e9
              : take(&end, "ns")                       ? 1
                                                       : NAN;
-    if (!(value < 4e18))
+    if (!(value * unit_ns < 4e18))
         return false;
-    *ns = (int64_t)(value + 0.5);
+    /* In two parts, since a double cannot hold the nanoseconds since the epoch. */
+    int64_t whole = (int64_t)value;
+    *ns = whole * (int64_t)unit_ns + (int64_t)((value - (double)whole) * unit_ns + 0.5);
     *at = end;
     return true;
 }

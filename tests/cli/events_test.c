@@ -13,11 +13,12 @@ static bool has_type(const json_t *event, const char *const *types)
 }
 #define HAS_TYPE(event, ...) has_type(event, (const char *[]){__VA_ARGS__, NULL})
 
-/* JDK 17's tool prints unsigned fields as signed, and "for ever" as 292 years. Later ones do not.
+/* JDK 17's tool prints unsigned fields as signed, some floats with a digit too many, and "for ever"
+ * as 292 years.
  */
 static void drop_what_old_tools_misprint(const json_t *events)
 {
-    const char *fields[] = {"medium", "large", "maxAge", "recordingDuration"};
+    const char *fields[] = {"medium", "large", "single", "maxAge", "recordingDuration"};
     for (size_t i = 0; i < json_array_size(events); i++)
         for (size_t j = 0; j < G_N_ELEMENTS(fields); j++)
             json_object_del(json_object_get(json_array_get(events, i), "values"), fields[j]);
