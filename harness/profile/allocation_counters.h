@@ -1,7 +1,9 @@
 /* The bytes that each thread of one JVM allocated, by the JVM's own counters. */
 #pragma once
 
-#include "formats/gc_recording.h"
+#include "formats/jfr_value.h"
+
+#define ALLOCATION_COUNTER_EVENT "jdk.ThreadAllocationStatistics"
 
 typedef struct {
     int64_t thread_id; /* Java's */

@@ -4,10 +4,9 @@
 
 #include "base/error.h"
 #include "base/files.h"
-#include "formats/gc_recording.h"
+#include "profile/gc_recording.h"
 #include "formats/line_reader.h"
 #include "profile/allocation_counters.h"
-#include "profile/event_source.h"
 #include "profile/gc_tally.h"
 
 /* A pipe cannot be looked into and then read, so it is taken for a log. */
@@ -19,13 +18,6 @@ static bool is_recording(const char *path)
         g_file_test(path, G_FILE_TEST_IS_REGULAR) ? line_reader_open(path, NULL) : NULL;
     const Line *first = reader ? line_reader_next(reader) : NULL;
     return first && first->length > 3 && strcmp(first->text, "FLR") == 0;
-}
-
-static void add_counter(JfrValue event, void *context)
-{
-    GcTally *tally = context;
-    if (window_has_event(tally->window, event))
-        allocation_counters_add(tally->counters, event);
 }
 
 /* The heap's sizes miss what is allocated during concurrent cycles, and under G1 the region being
@@ -46,8 +38,7 @@ static bool read_recording(GcTally *tally, const Input *input, GPtrArray *damage
         return false;
     tally->window = input_window(input, file->start_ns, file->end_ns);
     g_autoptr(GHashTable) counters = allocation_counters_new();
-    tally->counters = counters;
-    if (!gc_recording_read(file, gc_tally_add, add_counter, tally))
+    if (!gc_recording_read(file, gc_tally_add, tally, tally->window, counters))
         tally->jvm->pause_reason = g_strdup(
             "the recording was made without jdk.GCPhasePause events; record with the JDK's "
             "Flight Recorder, or give a GC log");

@@ -14,7 +14,6 @@ typedef struct {
     Window window;
     bool needs_dates; /* the window is in time since the epoch */
 
-    GHashTable *counters; /* of a recording; see allocation_counters.h */
     bool lacks_clock;     /* an event could not be placed in the window */
     bool has_pauses;      /* inside the window or not */
     bool has_heap;        /* `last_heap` is of the JVM whose events are coming */

@@ -2,15 +2,14 @@
 
 #include <math.h>
 
-#include "formats/gc_recording.h"
-#include "formats/jfr_chunk.h"
-#include "profile/event_source.h"
+#include "profile/gc_recording.h"
+#include "formats/jfr_parallel.h"
+#include "profile/chunk_census.h"
 
 /* The rows of one kind of sample in one recording. */
 typedef struct {
     GPtrArray *rows;
-    KeyMap by_id;  /* Java's id, or the negated id of the OS */
-    KeyMap by_key; /* the pool key of the current chunk */
+    KeyMap by_id; /* Java's id, or the negated id of the OS */
 } ThreadIndex;
 
 typedef struct {
@@ -22,8 +21,6 @@ typedef struct {
     ThreadIndex execution;
     ThreadIndex allocation;
 } Reader;
-
-typedef void (*Handler)(Reader *reader, JfrValue event);
 
 static char *copy_text(Reader *reader, JfrValue value)
 {
@@ -47,51 +44,48 @@ static ThreadSamples *find_thread(Reader *reader, ThreadIndex *index, JfrValue t
     return row;
 }
 
-static void count_sample(Reader *reader, ThreadIndex *index, JfrValue thread)
+static void on_execution(void *context, JfrValue thread, uint64_t count)
 {
-    ThreadSamples *row = (ThreadSamples *)(uintptr_t)key_map_get(&index->by_key, thread.key);
-    if (!row) {
-        row = find_thread(reader, index, thread);
-        key_map_set(&index->by_key, thread.key, (uintptr_t)row);
-    }
-    row->samples++;
+    Reader *reader = context;
+    find_thread(reader, &reader->execution, thread)->samples += count;
 }
 
-static void on_execution(Reader *reader, JfrValue event)
+static void on_allocation(void *context, JfrValue thread, uint64_t count)
 {
-    count_sample(reader, &reader->execution, jfr_get(event, "sampledThread"));
+    Reader *reader = context;
+    find_thread(reader, &reader->allocation, thread)->samples += count;
 }
 
-static void on_allocation(Reader *reader, JfrValue event)
+static void on_counter(void *context, JfrValue event)
 {
-    count_sample(reader, &reader->allocation, jfr_get(event, "eventThread"));
-}
-
-static void on_counter(Reader *reader, JfrValue event)
-{
+    Reader *reader = context;
     allocation_counters_add(reader->facts->counters, event);
 }
 
-static void on_heap(Reader *reader, JfrValue event)
+static void on_heap(void *context, JfrValue event)
 {
+    Reader *reader = context;
     double *peak = &reader->summary->heap_used_peak_at_gc_bytes;
     *peak = fmax(*peak, jfr_real(jfr_get(event, "heapUsed")));
 }
 
-static void on_cycle(Reader *reader, JfrValue event)
+static void on_cycle(void *context, JfrValue event)
 {
+    Reader *reader = context;
     reader->summary->gc_cycles = fmax(reader->summary->gc_cycles, 0) + 1;
     if (!reader->facts->collector)
         reader->facts->collector = gc_recording_collector(event);
 }
 
-static void on_pause(Reader *reader, G_GNUC_UNUSED JfrValue event)
+static void on_pause(void *context, G_GNUC_UNUSED JfrValue event)
 {
+    Reader *reader = context;
     reader->summary->gc_pause_events = fmax(reader->summary->gc_pause_events, 0) + 1;
 }
 
-static void on_jvm(Reader *reader, JfrValue event)
+static void on_jvm(void *context, JfrValue event)
 {
+    Reader *reader = context;
     RecordingFacts *facts = reader->facts;
     if (facts->jvm_name || facts->jvm_version)
         return;
@@ -100,13 +94,15 @@ static void on_jvm(Reader *reader, JfrValue event)
     facts->pid = jfr_real(jfr_get(event, "pid"));
 }
 
-static void on_collector(Reader *reader, JfrValue event)
+static void on_collector(void *context, JfrValue event)
 {
+    Reader *reader = context;
     reader->facts->collector = gc_recording_collector(event);
 }
 
-static void on_heap_limits(Reader *reader, JfrValue event)
+static void on_heap_limits(void *context, JfrValue event)
 {
+    Reader *reader = context;
     reader->facts->max_heap_bytes = jfr_real(jfr_get(event, "maxSize"));
 }
 
@@ -121,8 +117,9 @@ static void keep_setting(Reader *reader, json_t *settings, JfrValue event)
         json_object_set_new(settings, name, json_text(value));
 }
 
-static void on_setting(Reader *reader, JfrValue event)
+static void on_setting(void *context, JfrValue event)
 {
+    Reader *reader = context;
     static const char *const profiled[] = {
         "jdk.ExecutionSample",
         "jdk.NativeMethodSample",
@@ -149,69 +146,55 @@ static void on_setting(Reader *reader, JfrValue event)
     keep_setting(reader, json_object_get(reader->facts->jdk_settings, type->name), event);
 }
 
-typedef struct {
-    const char *name;
-    Handler handle;
-    bool describes_file; /* so it is read even outside the window */
-} EventUse;
-
-static const EventUse event_uses[] = {
-    {"jdk.ExecutionSample", on_execution},
-    {"jdk.NativeMethodSample", on_execution},
-    {"jdk.ObjectAllocationSample", on_allocation},
-    {"jdk.ObjectAllocationInNewTLAB", on_allocation},
-    {"jdk.ObjectAllocationOutsideTLAB", on_allocation},
+static const CensusRule rules[] = {
+    {"jdk.ExecutionSample", .thread_field = "sampledThread", .on_thread = on_execution},
+    {"jdk.NativeMethodSample", .thread_field = "sampledThread", .on_thread = on_execution},
+    {"jdk.ObjectAllocationSample", .thread_field = "eventThread", .on_thread = on_allocation},
+    {"jdk.ObjectAllocationInNewTLAB", .thread_field = "eventThread", .on_thread = on_allocation},
+    {"jdk.ObjectAllocationOutsideTLAB", .thread_field = "eventThread", .on_thread = on_allocation},
     {ALLOCATION_COUNTER_EVENT, on_counter},
     {"jdk.GCHeapSummary", on_heap},
     {"jdk.GarbageCollection", on_cycle},
     {"jdk.GCPhasePause", on_pause},
-    {"jdk.JVMInformation", on_jvm, true},
-    {"jdk.GCConfiguration", on_collector, true},
-    {"jdk.GCHeapConfiguration", on_heap_limits, true},
-    {"jdk.ActiveSetting", on_setting, true},
+    {"jdk.JVMInformation", on_jvm, .describes_file = true},
+    {"jdk.GCConfiguration", on_collector, .describes_file = true},
+    {"jdk.GCHeapConfiguration", on_heap_limits, .describes_file = true},
+    {"jdk.ActiveSetting", on_setting, .describes_file = true},
     {0},
 };
 
-/* One event type of the current chunk. */
-typedef struct {
-    const EventUse *use;
-    EventCount *row;
-} TypeSlot;
-
-static TypeSlot make_slot(Reader *reader, const JfrType *type)
+static void add_count(Reader *reader, const TypeCensus *type)
 {
-    TypeSlot slot = {event_uses, g_hash_table_lookup(reader->counts_by_name, type->name)};
-    while (slot.use->name && strcmp(slot.use->name, type->name) != 0)
-        slot.use++;
-    if (!slot.row) {
-        slot.row = g_new0(EventCount, 1);
-        slot.row->name = g_strdup(type->name);
-        g_ptr_array_add(reader->summary->event_counts, slot.row);
-        g_hash_table_insert(reader->counts_by_name, slot.row->name, slot.row);
+    EventCount *row = g_hash_table_lookup(reader->counts_by_name, type->type->name);
+    if (!row) {
+        row = g_new0(EventCount, 1);
+        row->name = g_strdup(type->type->name);
+        g_ptr_array_add(reader->summary->event_counts, row);
+        g_hash_table_insert(reader->counts_by_name, row->name, row);
     }
-    return slot;
+    row->count += type->count;
+    row->bytes += type->bytes;
+    reader->summary->event_total += type->count;
 }
 
-static void read_chunk(Reader *reader, JfrChunk *chunk)
+static bool take_census(void *census, JfrChunk *chunk, const void *reader, GError **error)
 {
-    g_autofree TypeSlot *slots = g_new0(TypeSlot, chunk->metadata->type_count);
-    key_map_reset(&reader->execution.by_key);
-    key_map_reset(&reader->allocation.by_key);
-    JfrEvents events = jfr_chunk_events(chunk, NULL);
-    for (JfrValue event; jfr_events_next(&events, &event);) {
-        TypeSlot *slot = &slots[event.type->index];
-        if (!slot->row)
-            *slot = make_slot(reader, event.type);
-        bool is_inside = window_has_event(reader->window, event);
-        if (is_inside) {
-            slot->row->count++;
-            slot->row->bytes += events.size;
-        }
-        if (slot->use->handle && (is_inside || slot->use->describes_file))
-            slot->use->handle(reader, event);
-    }
+    return chunk_census_take(census, chunk, rules, ((const Reader *)reader)->window, error);
+}
+
+static void add_census(void *state, JfrChunk *chunk, void *context)
+{
+    const ChunkCensus *census = state;
+    Reader *reader = context;
+    for (size_t i = 0; i < census->types->len; i++)
+        if (g_array_index(census->types, TypeCensus, i).count)
+            add_count(reader, &g_array_index(census->types, TypeCensus, i));
+    chunk_census_hand_over(census, chunk, reader);
     reader->facts->chunks++;
 }
+
+static const JfrChunkWork chunk_work = {chunk_census_new, chunk_census_free, take_census,
+                                        add_census};
 
 static RecordingFacts *facts_new(const Input *input, Window span)
 {
@@ -263,12 +246,9 @@ static bool read_recording(Reader *reader, const Input *input, GError **error)
     g_ptr_array_add(summary->recordings, reader->facts);
     reader->execution = (ThreadIndex){summary->execution_threads};
     reader->allocation = (ThreadIndex){summary->allocation_sample_threads};
-    for (JfrChunk *chunk; (chunk = jfr_file_next_chunk(file));)
-        read_chunk(reader, chunk);
+    jfr_read_in_parallel(file, &chunk_work, reader);
     key_map_clear(&reader->execution.by_id);
-    key_map_clear(&reader->execution.by_key);
     key_map_clear(&reader->allocation.by_id);
-    key_map_clear(&reader->allocation.by_key);
 
     reader->facts->allocated = allocation_counters_total(reader->facts->counters);
     g_autoptr(GList) counters =
@@ -296,8 +276,10 @@ static int compare_event_counts(const void *a, const void *b)
 
 static int compare_samples(const void *a, const void *b)
 {
-    return descending((double)(*(ThreadSamples *const *)a)->samples,
-                      (double)(*(ThreadSamples *const *)b)->samples);
+    const ThreadSamples *first = *(ThreadSamples *const *)a;
+    const ThreadSamples *second = *(ThreadSamples *const *)b;
+    int order = descending((double)first->samples, (double)second->samples);
+    return order ? order : descending((double)second->os_thread_id, (double)first->os_thread_id);
 }
 
 static int compare_allocations(const void *a, const void *b)
@@ -309,13 +291,6 @@ static int compare_allocations(const void *a, const void *b)
 static void finish(Summary *summary)
 {
     g_ptr_array_sort(summary->event_counts, compare_event_counts);
-    int occurring = 0;
-    for (size_t i = 0; i < summary->event_counts->len; i++) {
-        const EventCount *row = summary->event_counts->pdata[i];
-        summary->event_total += row->count;
-        occurring += row->count > 0;
-    }
-    g_ptr_array_set_size(summary->event_counts, occurring);
     g_ptr_array_sort(summary->execution_threads, compare_samples);
     g_ptr_array_sort(summary->allocation_sample_threads, compare_samples);
     g_array_sort(summary->allocation_threads, compare_allocations);

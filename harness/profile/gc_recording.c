@@ -1,13 +1,19 @@
-#include "formats/gc_recording.h"
+#include "profile/gc_recording.h"
 
 #include <math.h>
 
-#include "formats/jfr_chunk.h"
+#include "formats/jfr_parallel.h"
+#include "profile/allocation_counters.h"
+#include "profile/chunk_census.h"
+#include "profile/event_source.h"
 
 typedef struct {
     GcEventSink sink;
-    AllocationCounterSink counter_sink;
     void *context;
+    Window window;
+    GHashTable *counters;
+    bool reads_profiler_chunks;
+    bool has_chunks;
     const char *collector;
     bool holds_pauses;
 
@@ -56,56 +62,78 @@ static const char *keep_text(RecordingReader *reader, JfrValue value)
     return g_string_chunk_insert_const(reader->names, text ? text : "");
 }
 
-static void note_cycle(RecordingReader *reader, JfrValue value, GcEvent *event)
+/* NULL if its time is impossible. */
+static GcEvent *add_event(RecordingReader *reader, GcEventKind kind, JfrValue value, JfrValue name)
 {
-    g_autofree char *name = g_strdup_printf("%s (%s)", keep_text(reader, jfr_get(value, "name")),
-                                            keep_text(reader, jfr_get(value, "cause")));
-    event->name = g_string_chunk_insert_const(reader->names, name);
-    key_map_set(&reader->cycle_names, (uint64_t)event->id, (uintptr_t)event->name);
-}
-
-static void gather(RecordingReader *reader, JfrValue value)
-{
-    const char *type = value.type->name + strlen("jdk.");
-    if (strcmp(type, "ActiveSetting") == 0) {
-        reader->holds_pauses |= jfr_setting_enables(value, "jdk.GCPhasePause");
-        return;
-    }
-    if (strcmp(value.type->name, ALLOCATION_COUNTER_EVENT) == 0) {
-        reader->counter_sink(value, reader->context);
-        return;
-    }
-    bool is_cycle = strcmp(type, "GarbageCollection") == 0;
-    bool is_configuration = strcmp(type, "GCConfiguration") == 0;
-    if (!reader->collector && (is_cycle || is_configuration))
-        reader->collector = gc_recording_collector(value);
     int64_t duration_ns = jfr_nanoseconds(jfr_get(value, "duration"));
-    GcEvent event = {
-        .start_ns = jfr_nanoseconds(jfr_get(value, "startTime")),
-        .duration_ns = CLAMP(duration_ns, 0, INT64_MAX / 4),
-        .is_dated = true,
-        .id = jfr_integer(jfr_get(value, "gcId")),
-    };
-    if (is_configuration || event.start_ns < 0 || event.start_ns > INT64_MAX / 2)
-        return;
-
-    if (is_cycle) {
-        event.kind = GC_EVENT_CYCLE;
-        note_cycle(reader, value, &event);
-    } else if (strcmp(type, "GCPhasePause") == 0) {
-        event.kind = GC_EVENT_PAUSE;
-        event.name = keep_text(reader, jfr_get(value, "name"));
-        reader->holds_pauses = true;
-    } else if (strcmp(type, "GCHeapSummary") == 0) {
-        event.kind = GC_EVENT_HEAP;
-        event.name = keep_text(reader, jfr_get(value, "when"));
-        event.after_bytes = jfr_real(jfr_get(value, "heapUsed"));
-    } else {
-        event.kind = GC_EVENT_STALL;
-        event.name = keep_text(reader, jfr_get(jfr_get(value, "eventThread"), "javaName"));
-    }
+    GcEvent event = {kind, jfr_nanoseconds(jfr_get(value, "startTime")), CLAMP(duration_ns, 0, INT64_MAX / 4),
+                     true, jfr_integer(jfr_get(value, "gcId")), keep_text(reader, name)};
+    if (event.start_ns < 0 || event.start_ns > INT64_MAX / 2)
+        return NULL;
     g_array_append_val(reader->events, event);
+    return &g_array_index(reader->events, GcEvent, reader->events->len - 1);
 }
+
+static void on_configuration(void *context, JfrValue value)
+{
+    RecordingReader *reader = context;
+    if (!reader->collector)
+        reader->collector = gc_recording_collector(value);
+}
+
+static void on_cycle(void *context, JfrValue value)
+{
+    RecordingReader *reader = context;
+    on_configuration(reader, value);
+    const GcEvent *cycle = add_event(reader, GC_EVENT_CYCLE, value, jfr_get(value, "name"));
+    if (!cycle)
+        return;
+    g_autofree char *name = g_strdup_printf("%s (%s)", cycle->name, keep_text(reader, jfr_get(value, "cause")));
+    key_map_set(&reader->cycle_names, (uint64_t)cycle->id, (uintptr_t)g_string_chunk_insert_const(reader->names, name));
+}
+
+static void on_pause(void *context, JfrValue value)
+{
+    RecordingReader *reader = context;
+    reader->holds_pauses = true;
+    add_event(reader, GC_EVENT_PAUSE, value, jfr_get(value, "name"));
+}
+
+static void on_heap(void *reader, JfrValue value)
+{
+    GcEvent *heap = add_event(reader, GC_EVENT_HEAP, value, jfr_get(value, "when"));
+    if (heap)
+        heap->after_bytes = jfr_real(jfr_get(value, "heapUsed"));
+}
+
+static void on_stall(void *reader, JfrValue value)
+{
+    add_event(reader, GC_EVENT_STALL, value, jfr_get(jfr_get(value, "eventThread"), "javaName"));
+}
+
+static void on_setting(void *context, JfrValue value)
+{
+    RecordingReader *reader = context;
+    reader->holds_pauses |= jfr_setting_enables(value, "jdk.GCPhasePause");
+}
+
+static void on_counter(void *context, JfrValue value)
+{
+    RecordingReader *reader = context;
+    if (window_has_event(reader->window, value))
+        allocation_counters_add(reader->counters, value);
+}
+
+static const CensusRule rules[] = {
+    {"jdk.GCConfiguration", on_configuration},
+    {"jdk.GarbageCollection", on_cycle},
+    {"jdk.GCPhasePause", on_pause},
+    {"jdk.GCHeapSummary", on_heap},
+    {"jdk.ZAllocationStall", on_stall},
+    {"jdk.ActiveSetting", on_setting},
+    {ALLOCATION_COUNTER_EVENT, on_counter},
+    {0},
+};
 
 static const char *cycle_name(const RecordingReader *reader, int64_t id)
 {
@@ -174,17 +202,24 @@ static int compare_events(const void *a, const void *b)
     return (first->duration_ns < second->duration_ns) - (first->duration_ns > second->duration_ns);
 }
 
-static void read_chunk(RecordingReader *reader, JfrChunk *chunk)
+static bool is_wanted(const RecordingReader *reader, const JfrChunk *chunk)
 {
-    static const char *const wanted[] = {
-        "jdk.GarbageCollection",  "jdk.GCPhasePause",
-        "jdk.GCHeapSummary",      "jdk.ZAllocationStall",
-        "jdk.ActiveSetting",      "jdk.GCConfiguration",
-        ALLOCATION_COUNTER_EVENT, NULL,
-    };
-    JfrEvents events = jfr_chunk_events(chunk, wanted);
-    for (JfrValue value; jfr_events_next(&events, &value);)
-        gather(reader, value);
+    return chunk->metadata->from_async_profiler == reader->reads_profiler_chunks;
+}
+
+static bool take_census(void *census, JfrChunk *chunk, const void *reader, GError **error)
+{
+    return !is_wanted(reader, chunk) ||
+           chunk_census_take(census, chunk, rules, (Window){INT64_MIN, INT64_MAX}, error);
+}
+
+static void read_chunk(void *census, JfrChunk *chunk, void *context)
+{
+    RecordingReader *reader = context;
+    if (!is_wanted(reader, chunk))
+        return;
+    reader->has_chunks = true;
+    chunk_census_hand_over(census, chunk, reader);
     g_array_sort(reader->events, compare_events);
     for (size_t i = 0; i < reader->events->len; i++) {
         GcEvent *event = &g_array_index(reader->events, GcEvent, i);
@@ -197,23 +232,18 @@ static void read_chunk(RecordingReader *reader, JfrChunk *chunk)
     g_string_chunk_clear(reader->names);
 }
 
-bool gc_recording_read(JfrFile *file, GcEventSink sink, AllocationCounterSink counter_sink,
-                       void *context)
+bool gc_recording_read(JfrFile *file, GcEventSink sink, void *context, Window window, GHashTable *counters)
 {
+    static const JfrChunkWork work = {chunk_census_new, chunk_census_free, take_census, read_chunk};
     g_autoptr(GArray) events = g_array_new(FALSE, FALSE, sizeof(GcEvent));
     g_autoptr(GStringChunk) names = g_string_chunk_new(1024);
     g_autoptr(GString) text = g_string_new(NULL);
-    RecordingReader reader = {sink,           counter_sink, context, .events = events,
-                              .names = names, .text = text};
+    RecordingReader reader = {sink, context, window, counters, .events = events, .names = names, .text = text};
+    jfr_read_in_parallel(file, &work, &reader);
     /* The profiler's chunks repeat the JDK's heap summaries, and serve only in their absence. */
-    bool has_jdk_chunks = false;
-    for (JfrChunk *chunk; (chunk = jfr_file_next_chunk(file));) {
-        has_jdk_chunks |= !chunk->metadata->from_async_profiler;
-        if (!chunk->metadata->from_async_profiler)
-            read_chunk(&reader, chunk);
-    }
-    for (JfrChunk *chunk; !has_jdk_chunks && (chunk = jfr_file_next_chunk(file));)
-        read_chunk(&reader, chunk);
+    reader.reads_profiler_chunks = true;
+    if (!reader.has_chunks)
+        jfr_read_in_parallel(file, &work, &reader);
 
     GcEvent span = {GC_EVENT_SPAN,
                     file->start_ns,

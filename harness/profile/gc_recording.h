@@ -3,14 +3,11 @@
 
 #include "formats/gc_log.h"
 #include "formats/jfr_value.h"
+#include "profile/input.h"
 
-#define ALLOCATION_COUNTER_EVENT "jdk.ThreadAllocationStatistics"
-
-typedef void (*AllocationCounterSink)(JfrValue event, void *context);
-
-/* Returns whether the recording was set to hold pauses; if not, their absence says nothing. */
-bool gc_recording_read(JfrFile *file, GcEventSink sink, AllocationCounterSink counter_sink,
-                       void *context);
+/* Also adds the allocation counters in `window` to `counters`; see allocation_counters.h. Returns
+ * whether the recording was set to hold pauses; if not, their absence says nothing. */
+bool gc_recording_read(JfrFile *file, GcEventSink sink, void *context, Window window, GHashTable *counters);
 
 /* "G1", "ZGC"... from a jdk.GCConfiguration or jdk.GarbageCollection event; NULL if unknown. */
 const char *gc_recording_collector(JfrValue event);
