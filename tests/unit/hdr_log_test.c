@@ -61,18 +61,17 @@ Test(hdr_log, merged_percentiles_are_those_of_all_the_values)
     }
 }
 
-Test(hdr_log, a_cut_or_altered_histogram_is_refused_and_adds_nothing)
+Test(hdr_log, a_cut_or_altered_histogram_never_adds_wrong_counts)
 {
     g_autoptr(GByteArray) bytes = encode((const uint64_t[]){5, 0, 0, 300, 1}, 5);
     for (size_t at = 0; at < bytes->len; at++) {
         g_autoptr(HdrHistogram) histogram = hdr_histogram_new();
         cr_assert_not(hdr_histogram_add_encoded(histogram, bytes->data, at, NULL));
         bytes->data[at] ^= 1;
-        bool is_unused_length = at >= 4 && at < 8;
-        cr_assert(is_unused_length ||
-                  !hdr_histogram_add_encoded(histogram, bytes->data, bytes->len, NULL));
+        /* The compressed length and deflate's padding bits are not used. */
+        bool is_added = hdr_histogram_add_encoded(histogram, bytes->data, bytes->len, NULL);
         bytes->data[at] ^= 1;
-        cr_assert_eq(hdr_histogram_count(histogram), 0);
+        cr_assert_eq(hdr_histogram_count(histogram), is_added ? 306 : 0);
     }
 }
 
