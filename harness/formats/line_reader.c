@@ -17,6 +17,7 @@ struct LineReader {
     char *buffer; /* room for the longest line with its CR, one block and a NUL */
     size_t start; /* of the bytes not yet handed out */
     size_t end;
+    char newline;
     Line line;
     GError *failure;
 };
@@ -59,6 +60,9 @@ LineReader *line_reader_open(const char *path, GError **error)
     }
     reader->buffer = g_malloc(LINE_LIMIT_BYTES + 1 + BLOCK_BYTES + 1);
     refill(reader);
+    bool has_only_cr = reader->end > 1 && !memchr(reader->buffer, '\n', reader->end) &&
+                       memchr(reader->buffer, '\r', reader->end - 1);
+    reader->newline = has_only_cr ? '\r' : '\n';
     if (begins_with(reader, "\xef\xbb\xbf"))
         reader->start = 3;
     else if (begins_with(reader, "\xff\xfe") || begins_with(reader, "\xfe\xff"))
@@ -82,14 +86,15 @@ void line_reader_free(LineReader *reader)
 Line *line_reader_next(LineReader *reader)
 {
     bool dropped = false;
-    char *newline = memchr(reader->buffer + reader->start, '\n', reader->end - reader->start);
+    char *newline =
+        memchr(reader->buffer + reader->start, reader->newline, reader->end - reader->start);
     while (!newline) {
         size_t kept = MIN(reader->end - reader->start, LINE_LIMIT_BYTES + 1);
         dropped |= kept < reader->end - reader->start;
         reader->end = reader->start + kept;
         if (!refill(reader))
             break;
-        newline = memchr(reader->buffer + kept, '\n', reader->end - kept);
+        newline = memchr(reader->buffer + kept, reader->newline, reader->end - kept);
     }
     if (!newline && (reader->failure || reader->start == reader->end))
         return NULL;

@@ -76,6 +76,15 @@ Test(gc, the_same_holds_on_a_new_jdk_with_generational_zgc)
     check_collector(java, class_path, "-XX:+UseZGC", "ZGC");
 }
 
+Test(gc, a_recorded_pause_inside_another_counts_once)
+{
+    const char *recording = scratch_path("nested.jfr");
+    output_of(RUN("java", "-cp", event_program("NestedPauses"), "NestedPauses", recording));
+    g_autoptr(json_t) report = json_of(PPROF_CLUSTER("gc", "--json", recording));
+    assert_near(json_get_number(report, "pause_count"), 2, 0);
+    cr_assert_null(strstr(output_of(PPROF_CLUSTER("gc", recording)), "inner"));
+}
+
 Test(gc, public_logs_give_the_sum_of_their_pause_lines)
 {
     const char *names[] = {

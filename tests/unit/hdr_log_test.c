@@ -105,6 +105,7 @@ Test(hdr_log, a_log_as_people_save_it_gives_the_same_values)
 {
     const char *changes[][2] = {
         {"\n", "\r\n"},
+        {"\n", "\r"},
         {"\n", " \n\n"},
         {"#[Histogram", "\xef\xbb\xbf#[Histogram"},
         {"#[Histogram", "Results of Tuesday, 3 runs\n#[Histogram"},
