@@ -15,20 +15,20 @@ typedef struct {
 
 static size_t claim_chunk(Reading *reading)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&reading->mutex);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&reading->mutex);
     return reading->next_chunk++;
 }
 
 static void await_turn(Reading *reading, size_t index)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&reading->mutex);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&reading->mutex);
     while (reading->turn != index)
         g_cond_wait(&reading->turn_taken, &reading->mutex);
 }
 
 static void pass_turn(Reading *reading)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&reading->mutex);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&reading->mutex);
     reading->turn++;
     g_cond_broadcast(&reading->turn_taken);
 }
