@@ -59,9 +59,9 @@ static bool take_duration(const char **at, int64_t *ns)
     if (!take_decimal(&end, &value))
         return false;
     double unit_ns = take(&end, "ms") || take(&end, " msec")  ? 1e6
-             : take(&end, "s") || take(&end, " secs") ? 1e9
-             : take(&end, "ns")                       ? 1
-                                                      : NAN;
+                     : take(&end, "s") || take(&end, " secs") ? 1e9
+                     : take(&end, "ns")                       ? 1
+                                                              : NAN;
     if (!(value * unit_ns < 4e18))
         return false;
     /* In two parts, since a double cannot hold the nanoseconds since the epoch. */

@@ -4,9 +4,9 @@
 
 #include "base/error.h"
 #include "base/files.h"
-#include "profile/gc_recording.h"
 #include "formats/line_reader.h"
 #include "profile/allocation_counters.h"
+#include "profile/gc_recording.h"
 #include "profile/gc_tally.h"
 
 /* A pipe cannot be looked into and then read, so it is taken for a log. */

@@ -66,8 +66,9 @@ static const char *keep_text(RecordingReader *reader, JfrValue value)
 static GcEvent *add_event(RecordingReader *reader, GcEventKind kind, JfrValue value, JfrValue name)
 {
     int64_t duration_ns = jfr_nanoseconds(jfr_get(value, "duration"));
-    GcEvent event = {kind, jfr_nanoseconds(jfr_get(value, "startTime")), CLAMP(duration_ns, 0, INT64_MAX / 4),
-                     true, jfr_integer(jfr_get(value, "gcId")), keep_text(reader, name)};
+    GcEvent event = {
+        kind, jfr_nanoseconds(jfr_get(value, "startTime")), CLAMP(duration_ns, 0, INT64_MAX / 4),
+        true, jfr_integer(jfr_get(value, "gcId")),          keep_text(reader, name)};
     if (event.start_ns < 0 || event.start_ns > INT64_MAX / 2)
         return NULL;
     g_array_append_val(reader->events, event);
@@ -88,8 +89,10 @@ static void on_cycle(void *context, JfrValue value)
     const GcEvent *cycle = add_event(reader, GC_EVENT_CYCLE, value, jfr_get(value, "name"));
     if (!cycle)
         return;
-    g_autofree char *name = g_strdup_printf("%s (%s)", cycle->name, keep_text(reader, jfr_get(value, "cause")));
-    key_map_set(&reader->cycle_names, (uint64_t)cycle->id, (uintptr_t)g_string_chunk_insert_const(reader->names, name));
+    g_autofree char *name =
+        g_strdup_printf("%s (%s)", cycle->name, keep_text(reader, jfr_get(value, "cause")));
+    key_map_set(&reader->cycle_names, (uint64_t)cycle->id,
+                (uintptr_t)g_string_chunk_insert_const(reader->names, name));
 }
 
 static void on_pause(void *context, JfrValue value)
@@ -232,13 +235,15 @@ static void read_chunk(void *census, JfrChunk *chunk, void *context)
     g_string_chunk_clear(reader->names);
 }
 
-bool gc_recording_read(JfrFile *file, GcEventSink sink, void *context, Window window, GHashTable *counters)
+bool gc_recording_read(JfrFile *file, GcEventSink sink, void *context, Window window,
+                       GHashTable *counters)
 {
     static const JfrChunkWork work = {chunk_census_new, chunk_census_free, take_census, read_chunk};
     g_autoptr(GArray) events = g_array_new(FALSE, FALSE, sizeof(GcEvent));
     g_autoptr(GStringChunk) names = g_string_chunk_new(1024);
     g_autoptr(GString) text = g_string_new(NULL);
-    RecordingReader reader = {sink, context, window, counters, .events = events, .names = names, .text = text};
+    RecordingReader reader = {sink,           context,     window, counters, .events = events,
+                              .names = names, .text = text};
     jfr_read_in_parallel(file, &work, &reader);
     /* The profiler's chunks repeat the JDK's heap summaries, and serve only in their absence. */
     reader.reads_profiler_chunks = true;

@@ -7,7 +7,8 @@
 
 /* Also adds the allocation counters in `window` to `counters`; see allocation_counters.h. Returns
  * whether the recording was set to hold pauses; if not, their absence says nothing. */
-bool gc_recording_read(JfrFile *file, GcEventSink sink, void *context, Window window, GHashTable *counters);
+bool gc_recording_read(JfrFile *file, GcEventSink sink, void *context, Window window,
+                       GHashTable *counters);
 
 /* "G1", "ZGC"... from a jdk.GCConfiguration or jdk.GarbageCollection event; NULL if unknown. */
 const char *gc_recording_collector(JfrValue event);

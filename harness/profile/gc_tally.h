@@ -14,9 +14,9 @@ typedef struct {
     Window window;
     bool needs_dates; /* the window is in time since the epoch */
 
-    bool lacks_clock;     /* an event could not be placed in the window */
-    bool has_pauses;      /* inside the window or not */
-    bool has_heap;        /* `last_heap` is of the JVM whose events are coming */
+    bool lacks_clock; /* an event could not be placed in the window */
+    bool has_pauses;  /* inside the window or not */
+    bool has_heap;    /* `last_heap` is of the JVM whose events are coming */
     GcEvent last_heap;
     int64_t newest_heap_id;
 } GcTally;

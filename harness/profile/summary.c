@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "profile/gc_recording.h"
 #include "formats/jfr_parallel.h"
 #include "profile/chunk_census.h"
+#include "profile/gc_recording.h"
 
 /* The rows of one kind of sample in one recording. */
 typedef struct {
