@@ -1,0 +1,71 @@
+/* What a run achieved, what a message cost, and whether to believe it. docs/results.md defines the
+ * metrics and the rules.
+ *
+ * work.{messages,rate,rate_asked,bytes,byte_rate,failures,backlog_max,backlog_growth,rate_drift}
+ * host.{cpu_busy,cpu_steal,cpu_other,cpu_pressure,io_pressure,memory_pressure}, as shares
+ * cluster.{cpu,alloc}_per_message, of the servers
+ * ROLE.{cpu,jit_cpu,alloc,lock_wait,gc_pause,disk_read,disk_write,net_received,net_sent}_per_message
+ * ROLE.{cpu_cores,jit_cpu_cores,alloc_rate,gc_pause_max,memory_max,throttled}
+ * ROLE.latency.{p50,p90,p99,p99.9,p99.99,max,mean,count,seconds}
+ * ROLE.SERIES */
+#pragma once
+
+#include "profile/hot_table.h"
+#include "verdict/metrics.h"
+#include "verdict/run_data.h"
+
+typedef enum {
+    VALIDITY_PASSED,
+    VALIDITY_FAILED,    /* also when a rule applies and its data is missing */
+    VALIDITY_UNCHECKED, /* the rule does not apply to this run */
+} ValidityOutcome;
+
+typedef struct {
+    const char *rule; /* "rate", "host"... */
+    ValidityOutcome outcome;
+    char *message; /* a sentence, with the figures and the limit */
+} ValidityCheck;
+
+/* How one of a role's costs divides among methods. */
+typedef struct {
+    /* CPU by method, allocation by site (labels.h); NULL if the role has no such samples. */
+    Selection *selection;
+    HotTable *table;
+    Figure per_message; /* the whole cost, in seconds or bytes */
+} MethodCosts;
+
+/* A row's self or total weight as a cost for each message; NAN if that is unknown. */
+static inline double method_cost(const MethodCosts *costs, Weight weight)
+{
+    return selection_share(costs->selection, weight) * costs->per_message.value;
+}
+
+typedef struct {
+    const NodeData *data;
+    Metrics *metrics; /* those of its role but latency, without the prefix: "cpu_per_message" */
+} NodeResults;
+
+typedef struct {
+    const RoleData *data;
+    GPtrArray *nodes; /* NodeResults */
+    MethodCosts cpu;
+    MethodCosts alloc;
+    const LatencySeries *latency; /* behind ROLE.latency.*; NULL unless it has values */
+} RoleResults;
+
+typedef struct {
+    const RunData *data;
+    const char *status; /* the manifest's */
+    char *cause;        /* why the run did not complete, perhaps in several lines; or NULL */
+    bool is_valid;
+    GPtrArray *checks;   /* ValidityCheck, one for each rule */
+    GPtrArray *problems; /* those that failed, the most basic first */
+    GPtrArray *warnings; /* sentences that do not make it invalid, such as an unsettled warm-up */
+    Metrics *metrics;
+    GPtrArray *roles; /* RoleResults, as data->roles */
+} Results;
+
+/* It borrows the data. */
+Results *results_compute(const RunData *data);
+void results_free(Results *results);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Results, results_free)
