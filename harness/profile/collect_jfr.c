@@ -22,6 +22,9 @@ static bool scan_by_rules(void *scan, JfrChunk *chunk, const void *reading, GErr
 static void add_to_views(void *scan, JfrChunk *chunk, void *reading)
 {
     jfr_views_add_chunk(((Reading *)reading)->views, chunk, scan);
+    const ChunkObserver *observer = ((Reading *)reading)->rules.query->observer;
+    if (observer)
+        observer->chunk(observer->context, chunk, ((Scan *)scan)->settings);
 }
 
 static const JfrChunkWork chunk_work = {new_scan, (GDestroyNotify)scan_free, scan_by_rules,
@@ -45,7 +48,11 @@ bool collect_jfr(Collector *collector, const MappedFile *contents, GError **erro
         .spans = spans,
     };
     g_autoptr(JfrViews) views = jfr_views_new(collector, rules.window);
+    if (query->observer)
+        query->observer->begin(query->observer->context, collector->input, file);
     jfr_read_in_parallel(file, &chunk_work, &(Reading){rules, views});
+    if (query->observer)
+        query->observer->end(query->observer->context, file);
 
     if (!jfr_file_check_usable(file, error))
         return false;

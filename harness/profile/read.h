@@ -1,11 +1,21 @@
 /* Reads recordings, collapsed stacks, pprof files and .hpl logs into a profile. */
 #pragma once
 
-#include "base/mapped_file.h"
+#include "formats/jfr_file.h"
 #include "profile/java_names.h"
 #include "profile/profile.h"
 
 #define DEFAULT_LEAK_TAIL 0.1
+
+/* Is shown each recording's sound chunks as they are read: one at a time, in file order, with their
+ * pools. `settings` holds a chunk's jdk.ActiveSetting events, as JfrValue, if a CPU view is read.
+ */
+typedef struct {
+    void (*begin)(void *context, const Input *input, const JfrFile *file);
+    void (*chunk)(void *context, JfrChunk *chunk, const GArray *settings);
+    void (*end)(void *context, const JfrFile *file);
+    void *context;
+} ChunkObserver;
 
 /* What to read; all zeros is a valid query. Whatever is not asked for is not decoded. */
 typedef struct {
@@ -21,6 +31,7 @@ typedef struct {
     int64_t span_min_ns;
     const char *span_tag; /* NULL for any */
     bool skip_unusable;   /* an input that cannot be read is a warning rather than an error */
+    const ChunkObserver *observer; /* may be NULL */
 } Query;
 
 /* Merges the inputs, an array of Input. A file with nothing usable is an error; a view without
