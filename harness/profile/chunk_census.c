@@ -129,3 +129,20 @@ void chunk_census_hand_over(const ChunkCensus *census, const JfrChunk *chunk, vo
         }
     }
 }
+
+void census_rules_apply(const CensusRule *rules, JfrChunk *chunk, void *context)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (const CensusRule *rule = rules; rule->name; rule++)
+        g_ptr_array_add(names, (char *)rule->name);
+    g_ptr_array_add(names, NULL);
+    g_autofree const CensusRule **by_type = g_new0(const CensusRule *, chunk->metadata->type_count);
+    JfrEvents events = jfr_chunk_events(chunk, (const char *const *)names->pdata);
+    for (JfrValue event; jfr_events_next(&events, &event);) {
+        const CensusRule **found = &by_type[event.type->index];
+        for (const CensusRule *rule = rules; !*found && rule->name; rule++)
+            *found = strcmp(rule->name, event.type->name) == 0 ? rule : NULL;
+        if (*found)
+            (*found)->on_event(context, event);
+    }
+}

@@ -38,3 +38,6 @@ bool chunk_census_take(ChunkCensus *census, JfrChunk *chunk, const CensusRule *r
 
 /* Calls the rules' functions. */
 void chunk_census_hand_over(const ChunkCensus *census, const JfrChunk *chunk, void *context);
+
+/* Without counting: calls `on_event`, which every rule must have, for a loaded chunk's events. */
+void census_rules_apply(const CensusRule *rules, JfrChunk *chunk, void *context);

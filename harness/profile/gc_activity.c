@@ -20,17 +20,6 @@ static bool is_recording(const char *path)
     return first && first->length > 3 && strcmp(first->text, "FLR") == 0;
 }
 
-/* The heap's sizes miss what is allocated during concurrent cycles, and under G1 the region being
- * filled. The counters miss threads that have ended. The greater is nearer the truth. */
-static void raise_allocation_by_counters(GcActivity *jvm, GHashTable *counters)
-{
-    AllocationTotal counted = allocation_counters_total(counters);
-    if (isnan(counted.bytes) || counted.bytes <= jvm->allocated_bytes)
-        return;
-    jvm->allocated_bytes = counted.bytes;
-    jvm->allocation_seconds = counted.seconds;
-}
-
 static bool read_recording(GcTally *tally, const Input *input, GPtrArray *damage, GError **error)
 {
     g_autoptr(JfrFile) file = jfr_file_open(input->path, error);
@@ -38,11 +27,8 @@ static bool read_recording(GcTally *tally, const Input *input, GPtrArray *damage
         return false;
     tally->window = input_window(input, file->start_ns, file->end_ns);
     g_autoptr(GHashTable) counters = allocation_counters_new();
-    if (!gc_recording_read(file, gc_tally_add, tally, tally->window, counters))
-        tally->jvm->pause_reason = g_strdup(
-            "the recording was made without jdk.GCPhasePause events; record with the JDK's "
-            "Flight Recorder, or give a GC log");
-    raise_allocation_by_counters(tally->jvm, counters);
+    bool holds_pauses = gc_recording_read(file, gc_tally_add, tally, tally->window, counters);
+    gc_tally_end_recording(tally, holds_pauses, counters);
     jfr_file_copy_damage(file, damage);
     return jfr_file_check_usable(file, error);
 }

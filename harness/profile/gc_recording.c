@@ -7,7 +7,7 @@
 #include "profile/chunk_census.h"
 #include "profile/event_source.h"
 
-typedef struct {
+struct RecordingReader {
     GcEventSink sink;
     void *context;
     Window window;
@@ -26,7 +26,7 @@ typedef struct {
     KeyMap bytes_before; /* id -> bytes + 1, until the collection ends */
     GcEvent last_pause;
     GcEvent newest_heap;
-} RecordingReader;
+};
 
 const char *gc_recording_collector(JfrValue event)
 {
@@ -216,13 +216,8 @@ static bool take_census(void *census, JfrChunk *chunk, const void *reader, GErro
            chunk_census_take(census, chunk, rules, (Window){INT64_MIN, INT64_MAX}, error);
 }
 
-static void read_chunk(void *census, JfrChunk *chunk, void *context)
+static void pass_events_on(RecordingReader *reader)
 {
-    RecordingReader *reader = context;
-    if (!is_wanted(reader, chunk))
-        return;
-    reader->has_chunks = true;
-    chunk_census_hand_over(census, chunk, reader);
     g_array_sort(reader->events, compare_events);
     for (size_t i = 0; i < reader->events->len; i++) {
         GcEvent *event = &g_array_index(reader->events, GcEvent, i);
@@ -235,29 +230,63 @@ static void read_chunk(void *census, JfrChunk *chunk, void *context)
     g_string_chunk_clear(reader->names);
 }
 
-bool gc_recording_read(JfrFile *file, GcEventSink sink, void *context, Window window,
-                       GHashTable *counters)
+static void read_chunk(void *census, JfrChunk *chunk, void *context)
 {
-    static const JfrChunkWork work = {chunk_census_new, chunk_census_free, take_census, read_chunk};
-    g_autoptr(GArray) events = g_array_new(FALSE, FALSE, sizeof(GcEvent));
-    g_autoptr(GStringChunk) names = g_string_chunk_new(1024);
-    g_autoptr(GString) text = g_string_new(NULL);
-    RecordingReader reader = {sink,           context,     window, counters, .events = events,
-                              .names = names, .text = text};
-    jfr_read_in_parallel(file, &work, &reader);
-    /* The profiler's chunks repeat the JDK's heap summaries, and serve only in their absence. */
-    reader.reads_profiler_chunks = true;
-    if (!reader.has_chunks)
-        jfr_read_in_parallel(file, &work, &reader);
+    RecordingReader *reader = context;
+    if (!is_wanted(reader, chunk))
+        return;
+    reader->has_chunks = true;
+    chunk_census_hand_over(census, chunk, reader);
+    pass_events_on(reader);
+}
 
+RecordingReader *gc_reader_new(GcEventSink sink, void *context, Window window, GHashTable *counters)
+{
+    RecordingReader *reader = g_new(RecordingReader, 1);
+    *reader = (RecordingReader){sink,
+                                context,
+                                window,
+                                counters,
+                                .events = g_array_new(FALSE, FALSE, sizeof(GcEvent)),
+                                .names = g_string_chunk_new(1024),
+                                .text = g_string_new(NULL)};
+    return reader;
+}
+
+void gc_reader_add_chunk(RecordingReader *reader, JfrChunk *chunk)
+{
+    census_rules_apply(rules, chunk, reader);
+    pass_events_on(reader);
+}
+
+bool gc_reader_end(RecordingReader *reader, const JfrFile *file)
+{
     GcEvent span = {GC_EVENT_SPAN,
                     file->start_ns,
                     file->end_ns - file->start_ns,
                     true,
                     -1,
-                    reader.collector ? reader.collector : ""};
-    sink(&span, context);
-    key_map_clear(&reader.cycle_names);
-    key_map_clear(&reader.bytes_before);
-    return reader.holds_pauses;
+                    reader->collector ? reader->collector : ""};
+    reader->sink(&span, reader->context);
+    bool holds_pauses = reader->holds_pauses;
+    g_array_unref(reader->events);
+    g_string_chunk_free(reader->names);
+    g_string_free(reader->text, TRUE);
+    key_map_clear(&reader->cycle_names);
+    key_map_clear(&reader->bytes_before);
+    g_free(reader);
+    return holds_pauses;
+}
+
+bool gc_recording_read(JfrFile *file, GcEventSink sink, void *context, Window window,
+                       GHashTable *counters)
+{
+    static const JfrChunkWork work = {chunk_census_new, chunk_census_free, take_census, read_chunk};
+    RecordingReader *reader = gc_reader_new(sink, context, window, counters);
+    jfr_read_in_parallel(file, &work, reader);
+    /* The profiler's chunks repeat the JDK's heap summaries, and serve only in their absence. */
+    reader->reads_profiler_chunks = true;
+    if (!reader->has_chunks)
+        jfr_read_in_parallel(file, &work, reader);
+    return gc_reader_end(reader, file);
 }

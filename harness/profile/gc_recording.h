@@ -10,6 +10,13 @@
 bool gc_recording_read(JfrFile *file, GcEventSink sink, void *context, Window window,
                        GHashTable *counters);
 
+/* The same in steps, for a caller that has the chunks in hand. The last frees the reader. */
+typedef struct RecordingReader RecordingReader;
+RecordingReader *gc_reader_new(GcEventSink sink, void *context, Window window,
+                               GHashTable *counters);
+void gc_reader_add_chunk(RecordingReader *reader, JfrChunk *chunk);
+bool gc_reader_end(RecordingReader *reader, const JfrFile *file);
+
 /* "G1", "ZGC"... from a jdk.GCConfiguration or jdk.GarbageCollection event; NULL if unknown. */
 const char *gc_recording_collector(JfrValue event);
 

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "profile/allocation_counters.h"
+
 /* Real logs have a few dozen names. */
 enum {
     MOST_KINDS = 128
@@ -218,6 +220,26 @@ void gc_tally_add(const GcEvent *event, void *context)
         add_span(tally, event);
         break;
     }
+}
+
+/* The heap's sizes miss what is allocated during concurrent cycles, and under G1 the region being
+ * filled. The counters miss threads that have ended. The greater is nearer the truth. */
+static void raise_allocation_by_counters(GcActivity *jvm, GHashTable *counters)
+{
+    AllocationTotal counted = allocation_counters_total(counters);
+    if (isnan(counted.bytes) || counted.bytes <= jvm->allocated_bytes)
+        return;
+    jvm->allocated_bytes = counted.bytes;
+    jvm->allocation_seconds = counted.seconds;
+}
+
+void gc_tally_end_recording(GcTally *tally, bool holds_pauses, GHashTable *counters)
+{
+    if (!holds_pauses)
+        tally->jvm->pause_reason = g_strdup(
+            "the recording was made without jdk.GCPhasePause events; record with the JDK's "
+            "Flight Recorder, or give a GC log");
+    raise_allocation_by_counters(tally->jvm, counters);
 }
 
 static int compare_kinds(const void *a, const void *b)

@@ -24,6 +24,9 @@ typedef struct {
 /* A GcEventSink, whose context is a GcTally. */
 void gc_tally_add(const GcEvent *event, void *context);
 
+/* Follows a recording's last event, with what gc_recording_read gave. */
+void gc_tally_end_recording(GcTally *tally, bool holds_pauses, GHashTable *counters);
+
 /* Adds what is not counted event by event to the total. Call it once the JVM's figures are final.
  */
 void gc_tally_finish(GcTally *tally);
