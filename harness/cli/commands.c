@@ -10,6 +10,7 @@
     X(convert) X(flamegraphs) \
     \
     /* Questions about stacks */ \
+    X(top) X(tree) X(diagnose) \
     \
     /* Questions about events and logs */ \
     X(summary) \

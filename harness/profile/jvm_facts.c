@@ -1,0 +1,277 @@
+#include "profile/jvm_facts.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/saturate.h"
+#include "formats/jfr_chunk.h"
+#include "profile/gc_scan.h"
+
+typedef struct {
+    JvmFacts *facts;
+    Window window; /* within the file's own time */
+    GString *text;
+    GString *other_text;
+    GcScan *gc;
+    double jdk_seconds;
+    double profiler_seconds;
+} Reader;
+
+struct JvmWatch {
+    ChunkObserver observer;
+    GHashTable *facts; /* by the address of their input */
+    Reader reader;     /* of the recording being read */
+};
+
+typedef struct EventUse EventUse;
+struct EventUse {
+    const char *name;
+    void (*take)(Reader *reader, JfrValue event, const EventUse *use);
+    ThreadState state;
+};
+
+double counter_growth(const Counter *counter)
+{
+    bool usable = counter->last_ns > counter->first_ns && counter->last >= counter->first;
+    return usable ? counter->last - counter->first : NAN;
+}
+
+double counter_rate(const Counter *counter)
+{
+    return counter_growth(counter) / (((double)counter->last_ns - (double)counter->first_ns) / 1e9);
+}
+
+static void read_counter(Counter *counter, Window window, JfrValue event, double value)
+{
+    int64_t time_ns = jfr_nanoseconds(jfr_get(event, "startTime"));
+    if (!window_contains(window, time_ns))
+        return;
+    if (!counter->readings || time_ns < counter->first_ns) {
+        counter->first_ns = time_ns;
+        counter->first = value;
+    }
+    if (!counter->readings++ || time_ns > counter->last_ns) {
+        counter->last_ns = time_ns;
+        counter->last = value;
+    }
+}
+
+static double seconds_of(JfrValue event, const char *field)
+{
+    int64_t ns = jfr_nanoseconds(jfr_get(event, field));
+    return ns == INT64_MIN ? NAN : (double)ns / 1e9;
+}
+
+static void take_exception_count(Reader *reader, JfrValue event, G_GNUC_UNUSED const EventUse *use)
+{
+    read_counter(&reader->facts->throwables, reader->window, event,
+                 jfr_real(jfr_get(event, "throwables")));
+}
+
+static void take_exception(Reader *reader, JfrValue event, G_GNUC_UNUSED const EventUse *use)
+{
+    if (!window_contains(reader->window, jfr_nanoseconds(jfr_get(event, "startTime"))) ||
+        !jfr_text(jfr_get(jfr_get(event, "thrownClass"), "name"), reader->text))
+        return;
+    g_strdelimit(reader->text->str, "/", '.');
+    uint64_t *count = g_hash_table_lookup(reader->facts->thrown, reader->text->str);
+    if (!count) {
+        count = g_new0(uint64_t, 1);
+        g_hash_table_insert(reader->facts->thrown, g_strdup(reader->text->str), count);
+    }
+    (*count)++;
+}
+
+static void take_compile_time(Reader *reader, JfrValue event, G_GNUC_UNUSED const EventUse *use)
+{
+    Window late = {reader->window.from_ns / 2 + reader->window.to_ns / 2, reader->window.to_ns};
+    read_counter(&reader->facts->late_compile_seconds, late, event,
+                 seconds_of(event, "totalTimeSpent"));
+}
+
+static void take_throttling(Reader *reader, JfrValue event, G_GNUC_UNUSED const EventUse *use)
+{
+    JvmFacts *facts = reader->facts;
+    read_counter(&facts->cpu_periods, reader->window, event,
+                 jfr_real(jfr_get(event, "cpuElapsedSlices")));
+    read_counter(&facts->throttled_periods, reader->window, event,
+                 jfr_real(jfr_get(event, "cpuThrottledSlices")));
+    read_counter(&facts->throttled_seconds, reader->window, event,
+                 seconds_of(event, "cpuThrottledTime"));
+}
+
+static double seconds_inside(Window window, int64_t start_ns, int64_t duration_ns)
+{
+    int64_t end_ns = MIN(saturating_add(start_ns, duration_ns), window.to_ns);
+    start_ns = MAX(start_ns, window.from_ns);
+    return end_ns > start_ns ? (double)((uint64_t)end_ns - (uint64_t)start_ns) / 1e9 : 0;
+}
+
+static void take_wait(Reader *reader, JfrValue event, const EventUse *use)
+{
+    double waited = seconds_inside(reader->window, jfr_nanoseconds(jfr_get(event, "startTime")),
+                                   jfr_nanoseconds(jfr_get(event, "duration")));
+    /* A read without a path is of the standard input, and waits for a person or a pipe. */
+    bool is_input = strcmp(use->name, "jdk.FileRead") == 0 && jfr_is_null(jfr_get(event, "path"));
+    if (waited == 0 || is_input)
+        return;
+    JfrValue thread = jfr_get(event, "eventThread");
+    int64_t id = jfr_integer(jfr_get(thread, "osThreadId"));
+    double *seconds = thread_times_of(reader->facts->waits, id, NULL);
+    if (!seconds) {
+        const char *name = jfr_text(jfr_get(thread, "javaName"), reader->text);
+        seconds = thread_times_of(reader->facts->waits, id, name ? name : "");
+    }
+    seconds[use->state] += waited;
+}
+
+/* Settings are written when a recording starts, so the window does not apply. */
+static void take_setting(Reader *reader, JfrValue event)
+{
+    JvmFacts *facts = reader->facts;
+    const char *name = jfr_text(jfr_get(event, "name"), reader->text);
+    const char *value = jfr_text(jfr_get(event, "value"), reader->other_text);
+    if (!name || !value)
+        return;
+    if (strcmp(name, "engine") == 0 && !facts->engine)
+        facts->engine = g_strdup(value);
+    if (strcmp(name, "jstackdepth") == 0)
+        facts->depth_limit = g_ascii_strtoull(value, NULL, 10);
+    if (strcmp(value, "true") != 0)
+        return;
+    facts->sees_kernel |= strcmp(name, "kernelSymbols") == 0;
+    const JfrType *type =
+        jfr_metadata_type(event.chunk->metadata, (uint64_t)jfr_integer(jfr_get(event, "id")));
+    if (type && strcmp(name, "enabled") == 0) {
+        facts->records_locks |= strcmp(type->name, "jdk.JavaMonitorEnter") == 0;
+        facts->records_waits |= strcmp(type->name, "jdk.FileForce") == 0;
+    }
+}
+
+static const EventUse uses[] = {
+    {"jdk.ExceptionStatistics", take_exception_count},
+    {"jdk.JavaExceptionThrow", take_exception},
+    {"jdk.CompilerStatistics", take_compile_time},
+    {"jdk.ContainerCPUThrottling", take_throttling},
+    {"jdk.FileForce", take_wait, THREAD_IO},
+    {"jdk.FileRead", take_wait, THREAD_IO},
+    {"jdk.FileWrite", take_wait, THREAD_IO},
+    {"jdk.SocketWrite", take_wait, THREAD_IO},
+    {"jdk.SocketRead", take_wait, THREAD_READING},
+    {"jdk.ThreadSleep", take_wait, THREAD_SLEEPING},
+    {"jdk.JavaMonitorWait", take_wait, THREAD_WAITING},
+};
+
+static const EventUse *use_of(const JfrType *type)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(uses); i++)
+        if (strcmp(type->name, uses[i].name) == 0)
+            return &uses[i];
+    return NULL;
+}
+
+static void read_events(Reader *reader, JfrChunk *chunk)
+{
+    const char *names[G_N_ELEMENTS(uses) + 1] = {NULL};
+    for (size_t i = 0; i < G_N_ELEMENTS(uses); i++)
+        names[i] = uses[i].name;
+    g_autofree const EventUse **by_type = g_new0(const EventUse *, chunk->metadata->type_count);
+    JfrEvents events = jfr_chunk_events(chunk, names);
+    for (JfrValue event; jfr_events_next(&events, &event);) {
+        const EventUse **use = &by_type[event.type->index];
+        if (*use || (*use = use_of(event.type)))
+            (*use)->take(reader, event, *use);
+    }
+}
+
+static void watch_chunk(void *context, JfrChunk *chunk, const GArray *settings)
+{
+    Reader *reader = &((JvmWatch *)context)->reader;
+    const JfrHeader *header = chunk->header;
+    bool is_profilers = chunk->metadata->from_async_profiler;
+    reader->facts->has_profiler |= is_profilers;
+    *(is_profilers ? &reader->profiler_seconds : &reader->jdk_seconds) +=
+        seconds_inside(reader->window, header->start_ns, header->duration_ns);
+    for (size_t i = 0; i < settings->len; i++)
+        take_setting(reader, g_array_index(settings, JfrValue, i));
+    if (!is_profilers)
+        read_events(reader, chunk);
+    gc_scan_add_chunk(reader->gc, chunk);
+}
+
+static void watch_begin(void *context, const Input *input, const JfrFile *file)
+{
+    JvmWatch *watch = context;
+    JvmFacts *facts = g_new(JvmFacts, 1);
+    *facts = (JvmFacts){
+        .is_recording = true,
+        .damage = g_ptr_array_new_with_free_func(g_free),
+        .thrown = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+        .waits = thread_times_new(),
+    };
+    g_hash_table_insert(watch->facts, (Input *)input, facts);
+    Window window = input_window(input, file->start_ns, file->end_ns);
+    watch->reader = (Reader){
+        .facts = facts,
+        .window = {MAX(window.from_ns, file->start_ns), MIN(window.to_ns, file->end_ns)},
+        .text = g_string_new(NULL),
+        .other_text = g_string_new(NULL),
+        .gc = gc_scan_new(window),
+    };
+}
+
+static double first_positive(double preferred, double other)
+{
+    return preferred > 0 ? preferred : other > 0 ? other : NAN;
+}
+
+static void watch_end(void *context, const JfrFile *file)
+{
+    Reader *reader = &((JvmWatch *)context)->reader;
+    JvmFacts *facts = reader->facts;
+    facts->seconds = first_positive(reader->jdk_seconds, reader->profiler_seconds);
+    facts->sampled_seconds = first_positive(reader->profiler_seconds, reader->jdk_seconds);
+    facts->gc = gc_scan_end(reader->gc, file);
+    jfr_file_copy_damage(file, facts->damage);
+    g_string_free(reader->text, TRUE);
+    g_string_free(reader->other_text, TRUE);
+}
+
+static void jvm_facts_free(void *pointer)
+{
+    JvmFacts *facts = pointer;
+    gc_activity_free(facts->gc);
+    g_ptr_array_unref(facts->damage);
+    g_free(facts->engine);
+    g_hash_table_unref(facts->thrown);
+    thread_times_free(facts->waits);
+    g_free(facts);
+}
+
+JvmWatch *jvm_watch_new(void)
+{
+    JvmWatch *watch = g_new(JvmWatch, 1);
+    *watch = (JvmWatch){{watch_begin, watch_chunk, watch_end, watch},
+                        g_hash_table_new_full(NULL, NULL, NULL, jvm_facts_free)};
+    return watch;
+}
+
+void jvm_watch_free(JvmWatch *watch)
+{
+    if (!watch)
+        return;
+    g_hash_table_unref(watch->facts);
+    g_free(watch);
+}
+
+const ChunkObserver *jvm_watch_observer(const JvmWatch *watch)
+{
+    return &watch->observer;
+}
+
+const JvmFacts *jvm_watch_facts(const JvmWatch *watch, const Input *input)
+{
+    static const JvmFacts of_other_formats = {.seconds = NAN, .sampled_seconds = NAN};
+    const JvmFacts *facts = g_hash_table_lookup(watch->facts, input);
+    return facts ? facts : &of_other_formats;
+}

@@ -1,0 +1,56 @@
+/* What the rules need of a recording besides its stacks: the JVM's counters, waits and settings. */
+#pragma once
+
+#include "profile/gc_activity.h"
+#include "profile/read.h"
+#include "profile/thread_states.h"
+
+/* The first and last readings of a total that only grows. */
+typedef struct {
+    int64_t first_ns;
+    int64_t last_ns;
+    double first;
+    double last;
+    uint64_t readings;
+} Counter;
+
+/* Each is NAN with fewer than two readings, or if they fall, as in a file joined from two JVMs. */
+double counter_growth(const Counter *counter);
+double counter_rate(const Counter *counter); /* a second */
+
+typedef struct {
+    bool is_recording; /* if not, the rest is NULL, NAN or zero */
+    /* The time within the input's bounds that the JVM's events cover, and the samples; else NAN.
+     * They differ if the profiler started after the JDK's recorder. */
+    double seconds;
+    double sampled_seconds;
+    GcActivity *gc; /* with its series */
+    GPtrArray *damage;
+
+    bool has_profiler;    /* async-profiler wrote some of it */
+    char *engine;         /* NULL if it does not say */
+    uint64_t depth_limit; /* the profiler's, on a stack; 0 if it does not say */
+    bool sees_kernel;
+    bool records_locks;
+    bool records_waits;
+
+    Counter throwables;
+    GHashTable *thrown; /* a class's name -> its jdk.JavaExceptionThrow events, a uint64_t */
+    Counter late_compile_seconds; /* in the second half of the time */
+    Counter cpu_periods;
+    Counter throttled_periods;
+    Counter throttled_seconds;
+    ThreadTimes *waits; /* those that the JDK recorded, which are only the long ones */
+} JvmFacts;
+
+/* Gathers the facts of each input in the pass that reads a profile. */
+typedef struct JvmWatch JvmWatch;
+
+JvmWatch *jvm_watch_new(void);
+void jvm_watch_free(JvmWatch *watch);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(JvmWatch, jvm_watch_free)
+
+/* For the profile's query. */
+const ChunkObserver *jvm_watch_observer(const JvmWatch *watch);
+
+const JvmFacts *jvm_watch_facts(const JvmWatch *watch, const Input *input);

@@ -1,0 +1,10 @@
+/* A diagnosis as text and as JSON. docs/findings.md describes both. */
+#pragma once
+
+#include <stdio.h>
+
+#include "base/json.h"
+#include "profile/findings.h"
+
+void diagnosis_print(const Diagnosis *diagnosis, FILE *out);
+json_t *diagnosis_to_json(const Diagnosis *diagnosis);

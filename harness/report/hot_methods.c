@@ -1,0 +1,180 @@
+#include "report/hot_methods.h"
+
+#include <string.h>
+
+#include "base/table.h"
+#include "base/units.h"
+
+static bool is_in_bytes(const Selection *selection)
+{
+    return view_infos[selection->view].unit == UNIT_BYTES;
+}
+
+static UnitText value_text(const Selection *selection, Weight weight)
+{
+    double value = selection_value(selection, weight);
+    return is_in_bytes(selection) ? units_bytes(value) : units_seconds(value);
+}
+
+static const char *missing_value_reason(const Selection *selection)
+{
+    if (selection->has_values)
+        return NULL;
+    return is_in_bytes(selection) ? "an input does not say how many bytes its samples stand for"
+                                  : "an input does not say how long its samples stand for";
+}
+
+void selection_print(const Selection *selection, FILE *out)
+{
+    fprintf(out, "%s: %s samples", view_infos[selection->view].title,
+            units_count((double)selection->total.samples).text);
+    if (selection->has_values)
+        fprintf(out, ", %s\n", value_text(selection, selection->total).text);
+    else
+        fprintf(out, " (%s)\n", missing_value_reason(selection));
+    if (selection->idle.samples)
+        fprintf(out, "Left out: %s parks, %s, that waited for work and not for a lock (--idle)\n",
+                units_count((double)selection->idle.samples).text,
+                value_text(selection, selection->idle).text);
+}
+
+/* Sets PREFIXsamples, and PREFIXseconds or PREFIXbytes. */
+static void set_weight(json_t *object, const char *prefix, const Selection *selection,
+                       Weight weight)
+{
+    char key[32];
+    g_snprintf(key, sizeof key, "%ssamples", prefix);
+    json_object_set_new(object, key, json_integer((json_int_t)weight.samples));
+    g_snprintf(key, sizeof key, "%s%s", prefix, is_in_bytes(selection) ? "bytes" : "seconds");
+    json_object_set_new(object, key,
+                        is_in_bytes(selection) && selection->has_values
+                            ? json_integer((json_int_t)weight.value)
+                            : json_finite(selection_value(selection, weight)));
+}
+
+json_t *selection_to_json(const Selection *selection)
+{
+    json_t *object = json_pack("{s:s}", "view", view_infos[selection->view].name);
+    set_weight(object, "", selection, selection->total);
+    if (!selection->has_values)
+        json_object_set_new(object, "null_reason", json_text(missing_value_reason(selection)));
+    if (selection->view == VIEW_LOCK)
+        set_weight(object, "idle_left_out_", selection, selection->idle);
+    return object;
+}
+
+static void set_figures(json_t *object, const Selection *selection, Weight self, Weight total)
+{
+    set_weight(object, "self_", selection, self);
+    json_object_set_new(object, "self_share", json_finite(selection_share(selection, self)));
+    set_weight(object, "total_", selection, total);
+    json_object_set_new(object, "total_share", json_finite(selection_share(selection, total)));
+}
+
+/* A table whose rows begin with a group of figures for each of `groups`, which ends with NULL. */
+static Table *figures_table(const Selection *selection, const char *const *groups,
+                            const char *last_heading)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (; *groups; groups++) {
+        g_strv_builder_add_many(builder, *groups, ">Samples", NULL);
+        if (selection->has_values)
+            g_strv_builder_add(builder, is_in_bytes(selection) ? ">Bytes" : ">Time");
+    }
+    g_strv_builder_add(builder, last_heading);
+    g_auto(GStrv) headings = g_strv_builder_end(builder);
+    return table_new((const char *const *)headings);
+}
+
+static void add_figures(Table *table, const Selection *selection, Weight weight)
+{
+    table_add(table, "%s", units_percent(selection_share(selection, weight)).text);
+    table_add(table, "%s", units_count((double)weight.samples).text);
+    if (selection->has_values)
+        table_add(table, "%s", value_text(selection, weight).text);
+}
+
+static size_t shown_rows(const HotTable *table, size_t limit)
+{
+    return limit ? MIN(limit, table->row_count) : table->row_count;
+}
+
+void hot_table_print(const HotTable *table, const Selection *selection, HotOptions options,
+                     size_t limit, FILE *out)
+{
+    /* A thread or a type holds whole samples, so its self is its total. */
+    bool has_total = grouping_is_of_frames(options.by);
+    const char *const groups[] = {has_total ? ">Self" : ">Share", has_total ? ">Total" : NULL,
+                                  NULL};
+    g_autofree char *heading = g_strdup(grouping_names[options.by]);
+    heading[0] = g_ascii_toupper(heading[0]);
+    g_autoptr(Table) text = figures_table(selection, groups, heading);
+    size_t shown = shown_rows(table, limit);
+    for (const HotRow *row = table->rows; row < table->rows + shown; row++) {
+        add_figures(text, selection, row->self);
+        if (has_total)
+            add_figures(text, selection, row->total);
+        table_add(text, "%s%s%s", row->name, row->thread ? "  " : "",
+                  row->thread ? row->thread : "");
+    }
+    table_print(text, "", out);
+    if (shown < table->row_count)
+        fprintf(out, "%s more; --limit 0 shows all\n",
+                units_count((double)(table->row_count - shown)).text);
+}
+
+json_t *hot_table_to_json(const HotTable *table, const Selection *selection, size_t limit)
+{
+    json_t *rows = json_array();
+    size_t shown = shown_rows(table, limit);
+    for (const HotRow *row = table->rows; row < table->rows + shown; row++) {
+        json_t *object = json_pack("{s:o}", "name", json_text(row->name));
+        if (row->thread)
+            json_object_set_new(object, "thread", json_text(row->thread));
+        set_figures(object, selection, row->self, row->total);
+        json_array_append_new(rows, object);
+    }
+    return rows;
+}
+
+/* Only forks indent: an only child stands under its parent, which keeps Java's long chains of
+ * calls on the screen. */
+void method_tree_print(const MethodTree *tree, const Selection *selection, FILE *out)
+{
+    g_autoptr(Table) text =
+        figures_table(selection, (const char *const[]){">Total", ">Self", NULL}, "Frame");
+    g_autoptr(GString) margin = g_string_new(NULL);
+    /* By depth: the length of the margin that nodes of that depth inherit. */
+    g_autofree size_t *inherited = g_new0(size_t, tree->node_count + 1);
+    for (const MethodNode *node = tree->nodes; node < tree->nodes + tree->node_count; node++) {
+        bool forks = !node->is_first || !node->is_last;
+        g_string_truncate(margin, inherited[node->depth]);
+        add_figures(text, selection, node->total);
+        add_figures(text, selection, node->self);
+        table_add(text, "%s%s%s", margin->str,
+                  !forks          ? ""
+                  : node->is_last ? "└ "
+                                  : "├ ",
+                  node->name);
+        if (forks)
+            g_string_append(margin, node->is_last ? "  " : "│ ");
+        inherited[node->depth + 1] = margin->len;
+    }
+    table_print(text, "", out);
+    if (tree->hidden_count)
+        fprintf(out,
+                "%s smaller or deeper nodes are hidden; see --min-share, --depth and --limit\n",
+                units_count((double)tree->hidden_count).text);
+}
+
+json_t *method_tree_to_json(const MethodTree *tree, const Selection *selection)
+{
+    json_t *nodes = json_array();
+    for (const MethodNode *node = tree->nodes; node < tree->nodes + tree->node_count; node++) {
+        json_t *object = json_pack("{s:I, s:o}", "depth", (json_int_t)node->depth, "name",
+                                   json_text(node->name));
+        set_figures(object, selection, node->self, node->total);
+        json_array_append_new(nodes, object);
+    }
+    return json_pack("{s:I, s:o}", "hidden_nodes", (json_int_t)tree->hidden_count, "nodes", nodes);
+}
