@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/saturate.h"
-#include "formats/jfr_chunk.h"
+#include "profile/chunk_census.h"
 #include "profile/gc_scan.h"
 
 typedef struct {
@@ -21,13 +21,6 @@ struct JvmWatch {
     ChunkObserver observer;
     GHashTable *facts; /* by the address of their input */
     Reader reader;     /* of the recording being read */
-};
-
-typedef struct EventUse EventUse;
-struct EventUse {
-    const char *name;
-    void (*take)(Reader *reader, JfrValue event, const EventUse *use);
-    ThreadState state;
 };
 
 double counter_growth(const Counter *counter)
@@ -62,14 +55,16 @@ static double seconds_of(JfrValue event, const char *field)
     return ns == INT64_MIN ? NAN : (double)ns / 1e9;
 }
 
-static void take_exception_count(Reader *reader, JfrValue event, G_GNUC_UNUSED const EventUse *use)
+static void take_exception_count(void *context, JfrValue event)
 {
+    Reader *reader = context;
     read_counter(&reader->facts->throwables, reader->window, event,
                  jfr_real(jfr_get(event, "throwables")));
 }
 
-static void take_exception(Reader *reader, JfrValue event, G_GNUC_UNUSED const EventUse *use)
+static void take_exception(void *context, JfrValue event)
 {
+    Reader *reader = context;
     if (!window_contains(reader->window, jfr_nanoseconds(jfr_get(event, "startTime"))) ||
         !jfr_text(jfr_get(jfr_get(event, "thrownClass"), "name"), reader->text))
         return;
@@ -82,15 +77,17 @@ static void take_exception(Reader *reader, JfrValue event, G_GNUC_UNUSED const E
     (*count)++;
 }
 
-static void take_compile_time(Reader *reader, JfrValue event, G_GNUC_UNUSED const EventUse *use)
+static void take_compile_time(void *context, JfrValue event)
 {
+    Reader *reader = context;
     Window late = {reader->window.from_ns / 2 + reader->window.to_ns / 2, reader->window.to_ns};
     read_counter(&reader->facts->late_compile_seconds, late, event,
                  seconds_of(event, "totalTimeSpent"));
 }
 
-static void take_throttling(Reader *reader, JfrValue event, G_GNUC_UNUSED const EventUse *use)
+static void take_throttling(void *context, JfrValue event)
 {
+    Reader *reader = context;
     JvmFacts *facts = reader->facts;
     read_counter(&facts->cpu_periods, reader->window, event,
                  jfr_real(jfr_get(event, "cpuElapsedSlices")));
@@ -107,13 +104,11 @@ static double seconds_inside(Window window, int64_t start_ns, int64_t duration_n
     return end_ns > start_ns ? (double)((uint64_t)end_ns - (uint64_t)start_ns) / 1e9 : 0;
 }
 
-static void take_wait(Reader *reader, JfrValue event, const EventUse *use)
+static void take_wait(Reader *reader, JfrValue event, ThreadState state)
 {
     double waited = seconds_inside(reader->window, jfr_nanoseconds(jfr_get(event, "startTime")),
                                    jfr_nanoseconds(jfr_get(event, "duration")));
-    /* A read without a path is of the standard input, and waits for a person or a pipe. */
-    bool is_input = strcmp(use->name, "jdk.FileRead") == 0 && jfr_is_null(jfr_get(event, "path"));
-    if (waited == 0 || is_input)
+    if (waited == 0)
         return;
     JfrValue thread = jfr_get(event, "eventThread");
     int64_t id = jfr_integer(jfr_get(thread, "osThreadId"));
@@ -122,7 +117,7 @@ static void take_wait(Reader *reader, JfrValue event, const EventUse *use)
         const char *name = jfr_text(jfr_get(thread, "javaName"), reader->text);
         seconds = thread_times_of(reader->facts->waits, id, name ? name : "");
     }
-    seconds[use->state] += waited;
+    seconds[state] += waited;
 }
 
 /* Settings are written when a recording starts, so the window does not apply. */
@@ -148,41 +143,46 @@ static void take_setting(Reader *reader, JfrValue event)
     }
 }
 
-static const EventUse uses[] = {
+static void take_io(void *reader, JfrValue event)
+{
+    take_wait(reader, event, THREAD_IO);
+}
+
+/* A read without a path is of the standard input, and waits for a person or a pipe. */
+static void take_file_read(void *reader, JfrValue event)
+{
+    take_wait(reader, event, jfr_is_null(jfr_get(event, "path")) ? THREAD_WAITING : THREAD_IO);
+}
+
+static void take_socket_read(void *reader, JfrValue event)
+{
+    take_wait(reader, event, THREAD_READING);
+}
+
+static void take_sleep(void *reader, JfrValue event)
+{
+    take_wait(reader, event, THREAD_SLEEPING);
+}
+
+static void take_monitor_wait(void *reader, JfrValue event)
+{
+    take_wait(reader, event, THREAD_WAITING);
+}
+
+static const CensusRule jdk_events[] = {
     {"jdk.ExceptionStatistics", take_exception_count},
     {"jdk.JavaExceptionThrow", take_exception},
     {"jdk.CompilerStatistics", take_compile_time},
     {"jdk.ContainerCPUThrottling", take_throttling},
-    {"jdk.FileForce", take_wait, THREAD_IO},
-    {"jdk.FileRead", take_wait, THREAD_IO},
-    {"jdk.FileWrite", take_wait, THREAD_IO},
-    {"jdk.SocketWrite", take_wait, THREAD_IO},
-    {"jdk.SocketRead", take_wait, THREAD_READING},
-    {"jdk.ThreadSleep", take_wait, THREAD_SLEEPING},
-    {"jdk.JavaMonitorWait", take_wait, THREAD_WAITING},
+    {"jdk.FileForce", take_io},
+    {"jdk.FileRead", take_file_read},
+    {"jdk.FileWrite", take_io},
+    {"jdk.SocketWrite", take_io},
+    {"jdk.SocketRead", take_socket_read},
+    {"jdk.ThreadSleep", take_sleep},
+    {"jdk.JavaMonitorWait", take_monitor_wait},
+    {0},
 };
-
-static const EventUse *use_of(const JfrType *type)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(uses); i++)
-        if (strcmp(type->name, uses[i].name) == 0)
-            return &uses[i];
-    return NULL;
-}
-
-static void read_events(Reader *reader, JfrChunk *chunk)
-{
-    const char *names[G_N_ELEMENTS(uses) + 1] = {NULL};
-    for (size_t i = 0; i < G_N_ELEMENTS(uses); i++)
-        names[i] = uses[i].name;
-    g_autofree const EventUse **by_type = g_new0(const EventUse *, chunk->metadata->type_count);
-    JfrEvents events = jfr_chunk_events(chunk, names);
-    for (JfrValue event; jfr_events_next(&events, &event);) {
-        const EventUse **use = &by_type[event.type->index];
-        if (*use || (*use = use_of(event.type)))
-            (*use)->take(reader, event, *use);
-    }
-}
 
 static void watch_chunk(void *context, JfrChunk *chunk, const GArray *settings)
 {
@@ -195,7 +195,7 @@ static void watch_chunk(void *context, JfrChunk *chunk, const GArray *settings)
     for (size_t i = 0; i < settings->len; i++)
         take_setting(reader, g_array_index(settings, JfrValue, i));
     if (!is_profilers)
-        read_events(reader, chunk);
+        census_rules_apply(jdk_events, chunk, reader);
     gc_scan_add_chunk(reader->gc, chunk);
 }
 
