@@ -3,19 +3,40 @@
 
 #define DEFAULT_PERCENTILES "50,90,99,99.9"
 
-/* Where there are both, logs and recordings tell of the same pauses, so only one kind is read. */
+static gboolean has_same_node(const void *first, const void *second)
+{
+    return g_strcmp0(((const Input *)first)->node, ((const Input *)second)->node) == 0;
+}
+
+/* A log and a recording tell of the same pauses, so a recording serves only where there is no log:
+ * for a node of a run, or for a whole folder. */
+static bool add_path(GPtrArray *inputs, const Arguments *arguments, const char *path,
+                     GError **error)
+{
+    const char *const paths[] = {path, NULL};
+    g_autoptr(GError) no_logs = NULL;
+    g_autoptr(GPtrArray) logs = question_inputs(arguments, paths, RUN_GC_LOGS, &no_logs);
+    g_autoptr(GPtrArray) recordings = question_inputs(arguments, paths, RUN_RECORDINGS, NULL);
+    if (!logs && !recordings) {
+        g_propagate_error(error, g_steal_pointer(&no_logs));
+        return false;
+    }
+    for (size_t i = recordings && logs ? recordings->len : 0; i--;)
+        if (g_ptr_array_find_with_equal_func(logs, recordings->pdata[i], has_same_node, NULL))
+            g_ptr_array_remove_index(recordings, i);
+    if (logs)
+        g_ptr_array_extend_and_steal(inputs, g_steal_pointer(&logs));
+    if (recordings)
+        g_ptr_array_extend_and_steal(inputs, g_steal_pointer(&recordings));
+    return true;
+}
+
 static GPtrArray *gc_inputs(const Arguments *arguments, GError **error)
 {
     g_autoptr(GPtrArray) inputs = inputs_new();
-    for (const char *const *path = arguments_operands(arguments); *path; path++) {
-        bool use_recordings =
-            !question_folder_has(*path, RUN_GC_LOGS) && question_folder_has(*path, RUN_RECORDINGS);
-        GPtrArray *more = question_inputs(arguments, (const char *[]){*path, NULL},
-                                          use_recordings ? RUN_RECORDINGS : RUN_GC_LOGS, error);
-        if (!more)
+    for (const char *const *path = arguments_operands(arguments); *path; path++)
+        if (!add_path(inputs, arguments, *path, error))
             return NULL;
-        g_ptr_array_extend_and_steal(inputs, more);
-    }
     return g_steal_pointer(&inputs);
 }
 

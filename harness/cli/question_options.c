@@ -31,34 +31,18 @@ static bool add_folder(GStrvBuilder *files, const char *path, RunFileKind kind, 
            fail_input(error, "%s has no %s at any depth", path, file_kinds[kind].description);
 }
 
-static bool is_plain_folder(const char *path)
-{
-    return g_file_test(path, G_FILE_TEST_IS_DIR) && !run_directory_exists(path);
-}
-
 GPtrArray *question_inputs(const Arguments *arguments, const char *const *paths, RunFileKind kind,
                            GError **error)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     for (; *paths; paths++) {
-        if (!is_plain_folder(*paths))
+        if (!g_file_test(*paths, G_FILE_TEST_IS_DIR) || run_directory_exists(*paths))
             g_strv_builder_add(builder, *paths);
         else if (!add_folder(builder, *paths, kind, error))
             return NULL;
     }
     g_auto(GStrv) files = g_strv_builder_end(builder);
     return inputs_from_arguments(arguments, (const char *const *)files, kind, error);
-}
-
-bool question_folder_has(const char *path, RunFileKind kind)
-{
-    if (is_plain_folder(path)) {
-        g_autoptr(GStrvBuilder) files = g_strv_builder_new();
-        return add_folder(files, path, kind, NULL);
-    }
-    g_autoptr(RunDirectory) run = run_directory_open(path, NULL);
-    g_autoptr(GPtrArray) files = run ? run_directory_files(run, kind, NULL, NULL, NULL) : NULL;
-    return files && files->len > 0;
 }
 
 char **question_words(const Arguments *arguments, const char *name)

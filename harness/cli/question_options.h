@@ -8,9 +8,6 @@
 GPtrArray *question_inputs(const Arguments *arguments, const char *const *paths, RunFileKind kind,
                            GError **error);
 
-/* Whether a run or a folder has any file of that kind. */
-bool question_folder_has(const char *path, RunFileKind kind);
-
 /* The values of a list option, each split at its commas. */
 char **question_words(const Arguments *arguments, const char *name);
 

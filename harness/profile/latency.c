@@ -17,6 +17,7 @@ typedef struct {
     const char *wanted_tag;
     const Input *input;
     double unit_seconds;
+    bool has_intervals;
     int64_t end_ns; /* of the whole log; known only if the range needs it */
 } Merge;
 
@@ -58,6 +59,7 @@ static bool choose_series(const HdrInterval *interval, HdrHistogram **into, void
                           GError **error)
 {
     Merge *merge = context;
+    merge->has_intervals = true;
     if (merge->wanted_tag && strcmp(merge->wanted_tag, interval->tag ? interval->tag : "") != 0)
         return true;
     LatencySeries *series = find_series(merge, interval->tag);
@@ -80,6 +82,7 @@ static bool merge_log(Merge *merge, const Input *input, GError **error)
     merge->input = input;
     merge->unit_seconds = NAN;
     merge->end_ns = 0;
+    merge->has_intervals = false;
     if (input->unit && !latency_unit_parse(input->unit, &merge->unit_seconds, error))
         return fail_context(error, "%s", input->path);
     bool was_cut = false;
@@ -89,6 +92,9 @@ static bool merge_log(Merge *merge, const Input *input, GError **error)
         return false;
     if (!hdr_log_read(input->path, choose_series, merge, &was_cut, error))
         return false;
+    /* A role whose load ended before its first interval still gets a series, to say so. */
+    if (input->role && !merge->has_intervals && !merge->wanted_tag)
+        find_series(merge, NULL);
     if (was_cut)
         g_ptr_array_add(
             merge->latencies->damage,

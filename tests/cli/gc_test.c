@@ -152,6 +152,19 @@ Test(gc, a_run_is_cut_to_its_window_and_read_with_its_rotated_files)
     assert_contains(output_of(PPROF_CLUSTER("gc", "--whole", run)), "b-1: Young");
 }
 
+Test(gc, a_folder_stands_for_its_logs_or_else_its_recordings)
+{
+    const char *folder = scratch_path("folder");
+    scratch_file("folder/notes.txt", "");
+    assert_contains(PPROF_CLUSTER("gc", folder).err, "no file named like gc.log");
+    output_of(
+        RUN("cp", source_path("tests/fuzz/corpus/events/churn-zgc"), scratch_path("folder/a.jfr")));
+    assert_contains(output_of(PPROF_CLUSTER("gc", folder)), "ZGC");
+    scratch_file("folder/node/gc.log", YOUNG("10.000", 0, 1));
+    g_autoptr(json_t) report = json_of(PPROF_CLUSTER("gc", "--json", folder));
+    assert_near(json_get_number(report, "pause_count"), 1, 0);
+}
+
 Test(gc, a_range_needs_a_clock_in_the_log)
 {
     const char *log = scratch_file("gc.log", "[1.0s] GC(0) Pause Young 9M->1M(20M) 1.0ms\n"

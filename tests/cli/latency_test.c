@@ -93,6 +93,13 @@ Test(latency, a_window_without_a_whole_interval_gives_null)
     assert_contains(json_get_text(series, "reason"), "no interval");
 }
 
+Test(latency, a_role_with_an_empty_log_is_listed_with_null)
+{
+    const char *run = run_with_window(5, 25);
+    scratch_file("run/c1.hlog", "");
+    assert_contains(output_of(PPROF_CLUSTER("latency", run)), "c: n/a");
+}
+
 Test(latency, bad_options_are_named)
 {
     const char *log = source_path("tests/fuzz/corpus/hdr_log/epoch");

@@ -89,8 +89,9 @@ Test(gc_log, any_decorators_and_any_output_between_give_the_same_pauses)
     };
     for (guint32 seed = 0; seed < 300; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-        unsigned style =
-            g_rand_int(random) & (seed % 3 ? ~0U : g_rand_int(random) & g_rand_int(random));
+        unsigned style = g_rand_int(random);
+        for (guint32 thinning = seed % 3; thinning > 0; thinning--)
+            style &= g_rand_int(random);
         g_autoptr(GString) log = g_string_new(NULL);
         int64_t ms = 0;
         int64_t total_us = 0;
