@@ -10,6 +10,7 @@ void key_map_reserve(KeyMap *map, size_t more)
         grown.slot_count *= 2;
     if (grown.slot_count == map->slot_count)
         return;
+    grown.shift = 64 - (unsigned)__builtin_ctzll(grown.slot_count);
     grown.slots = g_new0(KeySlot, grown.slot_count);
     for (size_t i = 0; i < map->slot_count; i++)
         if (map->slots[i].value)

@@ -4,8 +4,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "base/hash.h"
-
 typedef struct {
     uint64_t key;
     uint64_t value; /* 0 when the slot is free */
@@ -16,6 +14,7 @@ typedef struct {
     KeySlot *slots;
     size_t slot_count;
     size_t count;
+    unsigned shift; /* from a 64-bit hash to a slot */
 } KeyMap;
 
 /* Makes room for `more` further keys. */
@@ -26,9 +25,10 @@ void key_map_remove(KeyMap *map, uint64_t key);
 void key_map_reset(KeyMap *map);
 void key_map_clear(KeyMap *map);
 
+/* Multiplying by the golden ratio spreads consecutive keys, which most are, without collisions. */
 static inline size_t key_map_home(const KeyMap *map, uint64_t key)
 {
-    return hash_pair(key, 0) & (map->slot_count - 1);
+    return key * 0x9e3779b97f4a7c15U >> map->shift;
 }
 
 /* The key's slot, or the free one where it belongs. The map must have slots. */
@@ -38,6 +38,12 @@ static inline KeySlot *key_map_slot(const KeyMap *map, uint64_t key)
     while (map->slots[at].value && map->slots[at].key != key)
         at = (at + 1) & (map->slot_count - 1);
     return &map->slots[at];
+}
+
+static inline void key_map_prefetch(const KeyMap *map, uint64_t key)
+{
+    if (map->slots)
+        __builtin_prefetch(&map->slots[key_map_home(map, key)]);
 }
 
 /* 0 if the key is absent. */

@@ -34,7 +34,9 @@ void mapped_file_release(const MappedFile *file, const uint8_t *from, const uint
 static inline void mapped_file_release_behind(const MappedFile *file, const uint8_t **mark,
                                               const uint8_t *at)
 {
-    if (G_UNLIKELY(at - *mark >= MAPPED_FILE_STRIDE)) {
+    /* Whole strides only: the kernel may have mapped each as one huge page. */
+    if (G_UNLIKELY((uintptr_t)at / MAPPED_FILE_STRIDE > (uintptr_t)*mark / MAPPED_FILE_STRIDE)) {
+        at -= (uintptr_t)at % MAPPED_FILE_STRIDE;
         mapped_file_release(file, *mark, at);
         *mark = at;
     }

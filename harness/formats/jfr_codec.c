@@ -25,17 +25,11 @@ static inline size_t count_bits(uint64_t bits)
     return ((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0fU) * 0x0101010101010101U >> 56;
 }
 
-/* The last bytes of the varints in a block that begins with one, as bits. It stops short of any
- * varint of nine bytes, whose last byte cannot be told by its top bit. */
 static inline uint64_t varint_ends(const uint8_t *block)
 {
-    uint64_t more = jfr_continuations(block) | jfr_continuations(block + 16) << 16 |
-                    (uint64_t)jfr_continuations(block + 32) << 32 |
-                    (uint64_t)jfr_continuations(block + 48) << 48;
-    uint64_t eight_in_a_row = more & more >> 1;
-    eight_in_a_row &= eight_in_a_row >> 2;
-    eight_in_a_row &= eight_in_a_row >> 4;
-    return ~more & (eight_in_a_row - 1) & ~eight_in_a_row;
+    return jfr_varint_ends(jfr_continuations(block) | jfr_continuations(block + 16) << 16 |
+                           (uint64_t)jfr_continuations(block + 32) << 32 |
+                           (uint64_t)jfr_continuations(block + 48) << 48);
 }
 
 void jfr_skip_varints(Cursor *cursor, size_t count)

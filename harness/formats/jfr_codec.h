@@ -83,6 +83,16 @@ static inline uint32_t jfr_continuations(const uint8_t *at)
 #endif
 }
 
+/* From the continuation bits of bytes that begin with a varint, the bits of the varints' last
+ * bytes. It stops short of any varint of nine bytes, whose last cannot be told by its top bit. */
+static inline uint64_t jfr_varint_ends(uint64_t more)
+{
+    uint64_t eight_in_a_row = more & more >> 1;
+    eight_in_a_row &= eight_in_a_row >> 2;
+    eight_in_a_row &= eight_in_a_row >> 4;
+    return ~more & (eight_in_a_row - 1) & ~eight_in_a_row;
+}
+
 void jfr_skip_varints(Cursor *cursor, size_t count);
 
 typedef enum {

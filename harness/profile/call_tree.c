@@ -128,10 +128,6 @@ static void split(Builder *builder, uint32_t node, uint32_t first, uint32_t coun
         branch->first = first += branch->count;
     }
     size_t children = builder->pending_count - base;
-    if (children == 1 && going_on == count) {
-        builder->pending[base].first -= count;
-        return;
-    }
     while (going_on--)
         builder->order[--builder->pending[builder->branch_by_position[going_on]].first] =
             builder->unsorted[going_on];
@@ -139,17 +135,56 @@ static void split(Builder *builder, uint32_t node, uint32_t first, uint32_t coun
         qsort(builder->pending + base, children, sizeof(Branch), compare_branches);
 }
 
-static uint32_t add_branch(Builder *builder, const Branch *branch)
+static uint32_t add_voted_node(Builder *builder, uint32_t parent, uint32_t name, FrameType kind,
+                               const uint64_t *weights)
 {
-    const uint64_t *weights = branch->weights;
     uint64_t total = 0;
     for (FrameType type = 0; type < FRAME_TYPE_COUNT; type++)
         total += weights[type];
     FrameType type = weights[FRAME_INLINED] * 3 >= total       ? FRAME_INLINED
                      : weights[FRAME_C1] * 2 >= total          ? FRAME_C1
                      : weights[FRAME_INTERPRETED] * 2 >= total ? FRAME_INTERPRETED
-                                                               : branch->kind;
-    return add_node(builder, branch->parent, branch->name, type, total);
+                                                               : kind;
+    return add_node(builder, parent, name, type, total);
+}
+
+static inline Step merged_step(Step step)
+{
+    return step - step_type(step) + frame_type_merged(step_type(step));
+}
+
+/* Adds a node for each further step that all of a branch's paths take, and returns the last. */
+static uint32_t add_shared_steps(Builder *builder, const Branch *branch, uint32_t node)
+{
+    const Paths *paths = builder->paths;
+    const uint32_t *order = builder->order + branch->first;
+    for (uint32_t level = builder->tree->nodes[node].depth;; level++) {
+        uint64_t weights[FRAME_TYPE_COUNT] = {0};
+        Step shared = 0;
+        for (uint32_t i = 0; i < branch->count; i++) {
+            const Path *path = &paths->paths[order[i]];
+            if (level == path->length)
+                return node;
+            Step step = path_step(paths, path, level);
+            if (i && merged_step(step) != shared)
+                return node;
+            shared = merged_step(step);
+            weights[step_type(step)] += path->weight;
+        }
+        node = add_voted_node(builder, node, step_name(shared), step_type(shared), weights);
+    }
+}
+
+static void add_branch(Builder *builder, const Branch *branch)
+{
+    if (branch->count == 1) {
+        add_rest_of_path(builder, &builder->paths->paths[builder->order[branch->first]],
+                         branch->parent);
+        return;
+    }
+    uint32_t node =
+        add_voted_node(builder, branch->parent, branch->name, branch->kind, branch->weights);
+    split(builder, add_shared_steps(builder, branch, node), branch->first, branch->count);
 }
 
 static void add_all_nodes(Builder *builder)
@@ -162,13 +197,8 @@ static void add_all_nodes(Builder *builder)
         tree->nodes->total += paths->paths[i].weight;
     }
     split(builder, 0, 0, (uint32_t)paths->count);
-    while (builder->pending_count) {
-        const Branch *branch = &builder->pending[--builder->pending_count];
-        if (branch->count == 1)
-            add_rest_of_path(builder, &paths->paths[builder->order[branch->first]], branch->parent);
-        else
-            split(builder, add_branch(builder, branch), branch->first, branch->count);
-    }
+    while (builder->pending_count)
+        add_branch(builder, &builder->pending[--builder->pending_count]);
     for (uint32_t i = tree->node_count; --i;) {
         const TreeNode *node = &tree->nodes[i];
         tree->nodes[node->parent].end = MAX(tree->nodes[node->parent].end, node->end);

@@ -47,7 +47,7 @@ bool collect_jfr(Collector *collector, const MappedFile *contents, GError **erro
         .split_batches = collector->input->measured_window || query->time_step_ns,
         .spans = spans,
     };
-    g_autoptr(JfrViews) views = jfr_views_new(collector, rules.window);
+    g_autoptr(JfrViews) views = jfr_views_new(collector, file, rules.window);
     if (query->observer)
         query->observer->begin(query->observer->context, collector->input, file);
     jfr_read_in_parallel(file, &chunk_work, &(Reading){rules, views});

@@ -6,12 +6,15 @@
 
 typedef struct Resolver Resolver;
 
-Resolver *resolver_new(Collector *collector);
+Resolver *resolver_new(Collector *collector, const JfrFile *file);
 void resolver_free(Resolver *resolver);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Resolver, resolver_free)
 
-/* Keys hold for one chunk only. Its pools must have been read. */
-void resolver_enter(Resolver *resolver, const JfrChunk *chunk);
+/* Its pools must have been read. A chunk with settings begins a new session of its recorder. */
+void resolver_enter(Resolver *resolver, const JfrChunk *chunk, bool new_session);
+
+/* Stacks are wanted in no order, so each would be a wait for memory. These are keys to come. */
+void resolver_prefetch(const Resolver *resolver, uint64_t soon, uint64_t later);
 
 /* Sets the row's stack, thread and ROW_TRUNCATED. False if the chunk has no such stack. */
 bool resolver_locate(Resolver *resolver, uint64_t stack_key, uint64_t thread_key, Row *row);

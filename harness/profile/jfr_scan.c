@@ -1,71 +1,32 @@
 #include "profile/jfr_scan.h"
 
+#include "base/hash.h"
 #include "base/saturate.h"
 #include "formats/jfr_codec.h"
 #include "profile/jfr_spans.h"
 
-#define ANY_CPU (VIEW_BIT(VIEW_CPU) | VIEW_BIT(VIEW_STARTUP))
-#define BY_STATE (ANY_CPU | VIEW_BIT(VIEW_WALL))
-
-const SourceInfo source_infos[SOURCE_COUNT] = {
-    [SOURCE_EXECUTION] = {"jdk.ExecutionSample", VIEW_CPU, BY_STATE, "state"},
-    [SOURCE_NATIVE_METHOD] = {"jdk.NativeMethodSample", VIEW_WALL, 0, "state"},
-    [SOURCE_WALL] = {"profiler.WallClockSample", VIEW_WALL, 0, "state", "samples", "timeSpan"},
-    [SOURCE_CPU_TIME] = {"jdk.CPUTimeSample", VIEW_CPU_TIME, ANY_CPU, NULL, "samplingPeriod"},
-    [SOURCE_DATADOG_CPU] = {"datadog.ExecutionSample", VIEW_CPU, ANY_CPU},
-    [SOURCE_IN_TLAB] = {"jdk.ObjectAllocationInNewTLAB", VIEW_ALLOC, 0, "objectClass", "tlabSize",
-                        "allocationSize"},
-    [SOURCE_OUTSIDE_TLAB] = {"jdk.ObjectAllocationOutsideTLAB", VIEW_ALLOC, 0, "objectClass",
-                             "allocationSize"},
-    [SOURCE_ALLOCATION_SAMPLE] = {"jdk.ObjectAllocationSample", VIEW_ALLOC, 0, "objectClass",
-                                  "weight"},
-    [SOURCE_LIVE_OBJECT] = {"profiler.LiveObject", VIEW_LIVE, 0, "objectClass", "allocationSize"},
-    [SOURCE_MONITOR] = {"jdk.JavaMonitorEnter", VIEW_LOCK, 0, "monitorClass", "duration"},
-    [SOURCE_PARK] = {"jdk.ThreadPark", VIEW_LOCK, 0, "parkedClass", "duration"},
-    [SOURCE_NATIVE_LOCK] = {"profiler.NativeLock", VIEW_NATIVELOCK, 0, NULL, "duration"},
-    [SOURCE_MALLOC] = {"profiler.Malloc", VIEW_NATIVEMEM, VIEW_BIT(VIEW_LEAK), NULL, "size",
-                       "address"},
-    [SOURCE_FREE] = {"profiler.Free", VIEW_LEAK, 0, NULL, NULL, "address"},
-    [SOURCE_METHOD_TRACE] = {"jdk.MethodTrace", VIEW_TRACE, 0, NULL, "duration"},
-    [SOURCE_SETTING] = {"jdk.ActiveSetting", VIEW_CPU, BY_STATE},
-};
-
-typedef enum {
-    SLOT_TICKS,
-    SLOT_THREAD,
-    SLOT_STACK,
-    SLOT_DETAIL,
-    SLOT_VALUE,
-    SLOT_EXTRA,
-    SLOT_UNUSED,
-    SLOT_COUNT,
-} Slot;
-
 enum {
-    MAX_PLANNED_FIELDS = 32,
     DIRECT_TYPE_IDS = 512,
     FIRST_SLOT_COUNT = 1024,
+    WANTED = 0x80, /* beside a Source, in a route */
+    /* A short record, and the words that are loaded from near its end. */
+    SHORT_RECORD_REACH = 128 + 32,
+    PREFETCH_DISTANCE = 1024,
 };
-
-/* How to read one event type of this chunk. */
-typedef struct {
-    const JfrType *type;
-    bool wanted;
-    bool only_varints;   /* among the fields that are read */
-    uint8_t field_count; /* up to the last one that is needed */
-    uint8_t slots[MAX_PLANNED_FIELDS];
-} Plan;
 
 typedef struct {
     Scan *scan;
     JfrChunk *chunk;
     const ScanRules *rules;
     Plan plans[SOURCE_COUNT];
-    uint8_t source_by_id[DIRECT_TYPE_IDS];
+    uint8_t source_routes[SOURCE_COUNT];
+    uint8_t routes[DIRECT_TYPE_IDS]; /* the same by type id */
+    bool seen[SOURCE_COUNT | WANTED];
     int64_t from_ticks;
     int64_t to_ticks;
     int64_t ready_ticks;
-    bool needs_time;
+    bool has_bounds;
+    bool time_shapes_groups; /* beyond keeping an event or not */
 } Pass;
 
 Scan *scan_new(void)
@@ -86,6 +47,8 @@ void scan_free(Scan *scan)
     g_array_unref(scan->batches);
     g_array_unref(scan->addresses);
     g_array_unref(scan->settings);
+    for (Source source = 0; source < SOURCE_COUNT; source++)
+        key_map_clear(&scan->groups_by_bytes[source]);
     key_map_clear(&scan->address_indices);
     g_free(scan);
 }
@@ -111,58 +74,25 @@ static void resize_groups(Scan *scan, size_t slot_count)
     g_free(scan->slots);
     scan->slots = g_new0(uint32_t, slot_count);
     scan->slot_count = slot_count;
-    scan->groups = g_renew(Group, scan->groups, slot_count / 4);
+    scan->groups = g_renew(Group, scan->groups, slot_count / 2);
     for (size_t i = 0; i < scan->group_count; i++)
         *slot_of(scan, &scan->groups[i]) = (uint32_t)i + 1;
 }
 
-static inline void add_to_group(Scan *scan, Group event)
+/* Returns the group's index + 1. */
+static uint32_t add_to_group(Scan *scan, const Group *event)
 {
-    uint32_t *slot = slot_of(scan, &event);
-    if (G_LIKELY(*slot)) {
-        scan->groups[*slot - 1].samples += event.samples;
-        scan->groups[*slot - 1].value += event.value;
-        return;
+    uint32_t *slot = slot_of(scan, event);
+    if (*slot) {
+        scan->groups[*slot - 1].samples += event->samples;
+        scan->groups[*slot - 1].value += event->value;
+        return *slot;
     }
-    scan->groups[scan->group_count++] = event;
+    scan->groups[scan->group_count++] = *event;
     *slot = (uint32_t)scan->group_count;
-    if (scan->group_count == scan->slot_count / 4)
+    if (scan->group_count == scan->slot_count / 2)
         resize_groups(scan, scan->slot_count * 2);
-}
-
-static Slot slot_of_field(const Pass *pass, const SourceInfo *info, const char *name)
-{
-    if (strcmp(name, "startTime") == 0)
-        return pass->needs_time ? SLOT_TICKS : SLOT_UNUSED;
-    if (strcmp(name, "eventThread") == 0 || strcmp(name, "sampledThread") == 0)
-        return pass->rules->query->threads || pass->rules->spans ? SLOT_THREAD : SLOT_UNUSED;
-    if (strcmp(name, "stackTrace") == 0)
-        return SLOT_STACK;
-    if (g_strcmp0(name, info->detail) == 0)
-        return SLOT_DETAIL;
-    if (g_strcmp0(name, info->value) == 0)
-        return SLOT_VALUE;
-    return g_strcmp0(name, info->extra) == 0 ? SLOT_EXTRA : SLOT_UNUSED;
-}
-
-static Plan make_plan(const Pass *pass, const SourceInfo *info, const JfrType *type)
-{
-    const Query *query = pass->rules->query;
-    unsigned views = VIEW_BIT(info->view) | info->also;
-    if (query->states && info->view == VIEW_WALL)
-        views |= BY_STATE;
-    Plan plan = {type, .wanted = views & query->views};
-    bool only_varints = true;
-    for (size_t i = 0; i < MIN(type->field_count, MAX_PLANNED_FIELDS); i++) {
-        bool is_varint = jfr_field_is_varint(&type->fields[i]);
-        only_varints &= is_varint;
-        plan.slots[i] = is_varint ? slot_of_field(pass, info, type->fields[i].name) : SLOT_UNUSED;
-        if (plan.slots[i] != SLOT_UNUSED) {
-            plan.field_count = (uint8_t)(i + 1);
-            plan.only_varints = only_varints;
-        }
-    }
-    return plan;
+    return (uint32_t)scan->group_count;
 }
 
 /* Bounds become ticks of this chunk's clock, rounded as jfrconv rounds them. */
@@ -175,56 +105,49 @@ static int64_t ticks_at(const JfrHeader *header, int64_t time_ns)
                           header->start_ticks);
 }
 
+static bool is_wanted(const Query *query, Source source)
+{
+    const SourceInfo *info = &source_infos[source];
+    bool by_state = query->states && info->view == VIEW_WALL;
+    return query->views & (VIEW_BIT(info->view) | info->also | (by_state ? BY_STATE : 0));
+}
+
 static void prepare(Pass *pass)
 {
     const ScanRules *rules = pass->rules;
+    const Query *query = rules->query;
     const JfrHeader *header = pass->chunk->header;
     pass->from_ticks = ticks_at(header, rules->window.from_ns);
     pass->to_ticks = ticks_at(header, rules->window.to_ns);
     pass->ready_ticks = rules->ready_ns ? ticks_at(header, rules->ready_ns) : INT64_MIN;
-    pass->needs_time = pass->from_ticks != INT64_MIN || pass->to_ticks != INT64_MAX ||
-                       rules->ready_ns || rules->split_batches || rules->spans ||
-                       rules->query->time_step_ns || rules->query->views & VIEW_BIT(VIEW_LEAK);
+    pass->has_bounds = pass->from_ticks != INT64_MIN || pass->to_ticks != INT64_MAX;
+    pass->time_shapes_groups = rules->ready_ns || rules->split_batches || rules->spans ||
+                               query->time_step_ns || query->views & VIEW_BIT(VIEW_LEAK);
     for (Source source = SOURCE_EXECUTION; source <= SOURCE_SETTING; source++) {
         const JfrType *type = jfr_metadata_find(pass->chunk->metadata, source_infos[source].event);
         if (!type)
             continue;
-        pass->plans[source] = make_plan(pass, &source_infos[source], type);
+        Plan *plan = &pass->plans[source];
+        *plan = plan_source(source, type, pass->has_bounds || pass->time_shapes_groups,
+                            query->threads || rules->spans);
+        if (pass->time_shapes_groups || source == SOURCE_SETTING)
+            plan->key_count = 0;
+        pass->source_routes[source] = source | (is_wanted(query, source) ? WANTED : 0);
         if (type->id < DIRECT_TYPE_IDS)
-            pass->source_by_id[type->id] = source;
+            pass->routes[type->id] = pass->source_routes[source];
     }
-    pass->source_by_id[JFR_METADATA_RECORD] = SOURCE_NONE;
-    pass->source_by_id[JFR_CHECKPOINT_RECORD] = SOURCE_CHECKPOINT;
-    pass->plans[SOURCE_CHECKPOINT].wanted = true;
+    pass->routes[JFR_METADATA_RECORD] = SOURCE_NONE;
+    pass->routes[JFR_CHECKPOINT_RECORD] = SOURCE_CHECKPOINT | WANTED;
 }
 
-static Source source_of_large_id(const Pass *pass, uint64_t id)
+static uint8_t route_of(const Pass *pass, uint64_t id)
 {
+    if (id < DIRECT_TYPE_IDS)
+        return pass->routes[id];
     for (Source source = SOURCE_EXECUTION; source <= SOURCE_SETTING; source++)
         if (pass->plans[source].type && pass->plans[source].type->id == id)
-            return source;
+            return pass->source_routes[source];
     return SOURCE_NONE;
-}
-
-static bool decode_any_layout(const Plan *plan, Cursor payload, uint64_t *values)
-{
-    for (size_t i = 0; i < plan->field_count; i++) {
-        if (plan->slots[i] == SLOT_UNUSED)
-            jfr_skip_field(&payload, &plan->type->fields[i]);
-        else
-            values[plan->slots[i]] = jfr_varint(&payload);
-    }
-    return !payload.overrun;
-}
-
-static inline bool decode(const Plan *plan, Cursor payload, const uint8_t *limit, uint64_t *values)
-{
-    const uint8_t *at = payload.at;
-    if (G_UNLIKELY(!plan->only_varints || limit - at < MAX_PLANNED_FIELDS * JFR_MAX_VARINT_SIZE))
-        return decode_any_layout(plan, payload, values);
-    for (size_t i = 0; i < plan->field_count; i++)
-        values[plan->slots[i]] = jfr_varint_unchecked(&at);
-    return at <= payload.end;
 }
 
 /* Replaying an address's events in order of time would leave only the last, so none is sorted. */
@@ -268,35 +191,119 @@ static void place_in_time(Pass *pass, HeldEvent event)
     if (is_batch)
         g_array_append_val(pass->scan->batches, event);
     else
-        add_to_group(pass->scan, *group);
+        add_to_group(pass->scan, group);
 }
 
-static inline void take_sample(Pass *pass, Source source, Cursor payload)
+/* Takes a wanted record the general way. Returns the index + 1 of the group that any event with the
+ * same keys would join, or 0. */
+static uint32_t take_record(Pass *pass, Source source, const uint8_t *at, const uint8_t *end)
 {
+    Cursor payload = {at, end};
     uint64_t values[SLOT_COUNT] = {0};
-    if (G_UNLIKELY(!decode(&pass->plans[source], payload, pass->chunk->end, values)))
-        return;
-    Group event = {values[SLOT_STACK], values[SLOT_THREAD], values[SLOT_DETAIL],        source,
-                   PHASE_WINDOW,       .samples = 1,        .value = values[SLOT_VALUE]};
-    if (source == SOURCE_WALL) {
-        event.samples = (uint32_t)event.value;
-    } else if (source == SOURCE_IN_TLAB && !event.value) {
-        event.source = SOURCE_OUTSIDE_TLAB;
-        event.value = values[SLOT_EXTRA];
+    if (source == SOURCE_CHECKPOINT) {
+        g_array_append_val(pass->chunk->checkpoints, payload);
+    } else if (source == SOURCE_SETTING) {
+        JfrValue setting = {pass->chunk, pass->plans[source].type, NULL, at, end};
+        g_array_append_val(pass->scan->settings, setting);
+    } else if (plan_decode(&pass->plans[source], payload, pass->chunk->end, values)) {
+        Group event = {values[SLOT_STACK], values[SLOT_THREAD], values[SLOT_DETAIL],        source,
+                       PHASE_WINDOW,       .samples = 1,        .value = values[SLOT_VALUE]};
+        int64_t ticks = (int64_t)values[SLOT_TICKS];
+        if (source == SOURCE_WALL) {
+            event.samples = (uint32_t)event.value;
+        } else if (source == SOURCE_IN_TLAB && !event.value) {
+            event.source = SOURCE_OUTSIDE_TLAB;
+            event.value = values[SLOT_EXTRA];
+        }
+        if (pass->time_shapes_groups)
+            place_in_time(pass, (HeldEvent){event, ticks, values[SLOT_EXTRA]});
+        else if (ticks >= pass->from_ticks && ticks <= pass->to_ticks)
+            return add_to_group(pass->scan, &event);
     }
-    if (pass->needs_time)
-        place_in_time(pass, (HeldEvent){event, (int64_t)values[SLOT_TICKS], values[SLOT_EXTRA]});
-    else
-        add_to_group(pass->scan, event);
+    return 0;
 }
 
-static void keep_record(Pass *pass, Source source, Cursor payload)
+static inline uint64_t without_lowest_bits(uint64_t bits, unsigned count)
 {
-    JfrValue setting = {pass->chunk, pass->plans[source].type, NULL, payload.at, payload.end};
-    if (source == SOURCE_SETTING)
-        g_array_append_val(pass->scan->settings, setting);
+    for (; count; count--)
+        bits &= bits - 1;
+    return bits;
+}
+
+/* The offset after `count` varints, at least one, given their last bytes as bits; over 32 if there
+ * are not so many. */
+static inline size_t offset_after(uint64_t ends, unsigned count)
+{
+    return (size_t)__builtin_ctzll(without_lowest_bits(ends, count - 1) | UINT64_C(1) << 32) + 1;
+}
+
+/* Nearly every sample has keys that an earlier one had. Their bytes then lead to its group without
+ * being decoded. SHORT_RECORD_REACH bytes must be readable. */
+__attribute__((always_inline)) static inline void take_sample(Pass *pass, Source source,
+                                                              const uint8_t *at, const uint8_t *end)
+{
+    const Plan *plan = &pass->plans[source];
+    uint64_t ends = jfr_varint_ends(jfr_continuations(at) | jfr_continuations(at + 16) << 16);
+    size_t key_start = offset_after(ends, plan->before_key);
+    size_t key_end = offset_after(ends, plan->before_key + plan->key_count);
+    const uint8_t *read_to = at + key_end;
+    uint64_t value = 0;
+    size_t value_start = plan->has_value ? offset_after(ends, plan->before_value) : 0;
+    if (plan->has_value) {
+        const uint8_t *next = at + value_start;
+        value = jfr_varint_unchecked(&next);
+        read_to = MAX(read_to, next);
+    }
+    if (G_UNLIKELY(key_end > 32 || value_start > 32 || key_end - key_start > 8 || read_to > end ||
+                   (plan->has_value && !value))) {
+        take_record(pass, source, at, end);
+        return;
+    }
+    if (pass->has_bounds) {
+        const uint8_t *next = at;
+        int64_t ticks = (int64_t)jfr_varint_unchecked(&next);
+        if (ticks < pass->from_ticks || ticks > pass->to_ticks)
+            return;
+    }
+    uint64_t bytes =
+        load_little_endian(at + key_start) & UINT64_MAX >> (64 - 8 * (key_end - key_start));
+    KeyMap *known = &pass->scan->groups_by_bytes[source];
+    uint64_t group = key_map_get(known, bytes);
+    if (G_LIKELY(group)) {
+        pass->scan->groups[group - 1].samples += source == SOURCE_WALL ? (uint32_t)value : 1;
+        pass->scan->groups[group - 1].value += value;
+    } else if ((group = take_record(pass, source, at, end))) {
+        key_map_set(known, bytes, group);
+    }
+}
+
+__attribute__((always_inline)) static inline void
+route_record(Pass *pass, uint8_t route, const uint8_t *at, const uint8_t *end, bool has_slack)
+{
+    Source source = route & ~WANTED;
+    if (has_slack && pass->plans[source].key_count)
+        take_sample(pass, source, at, end);
     else
-        g_array_append_val(pass->chunk->checkpoints, payload);
+        take_record(pass, source, at, end);
+}
+
+/* Goes through records whose size and type are a byte each, as nearly all samples' are, with no
+ * check against the chunk's end: they must begin before `limit`. */
+static const uint8_t *walk_short_records(Pass *pass, const uint8_t *at, const uint8_t *limit)
+{
+    while (at < limit) {
+        size_t size = at[0];
+        size_t id = at[1];
+        if (G_UNLIKELY(size - 2 >= 0x80 - 2 || id >= 0x80))
+            break;
+        __builtin_prefetch(at + PREFETCH_DISTANCE);
+        uint8_t route = pass->routes[id];
+        pass->seen[route] = true;
+        if (route & WANTED)
+            route_record(pass, route, at + 2, at + size, true);
+        at += size;
+    }
+    return at;
 }
 
 /* Returns where it stopped, which is the chunk's end unless a record is damaged. */
@@ -304,22 +311,19 @@ static const uint8_t *walk(Pass *pass)
 {
     const JfrChunk *chunk = pass->chunk;
     const uint8_t *released = chunk->data;
-    unsigned seen = 0;
     Cursor records = {chunk->data + JFR_HEADER_SIZE, chunk->end};
     for (JfrRecord record; jfr_next_record(&records, &record);) {
-        Source source = G_LIKELY(record.type_id < DIRECT_TYPE_IDS)
-                            ? pass->source_by_id[record.type_id]
-                            : source_of_large_id(pass, record.type_id);
-        seen |= 1U << source;
+        size_t left = cursor_left(&records);
+        bool has_slack = left > SHORT_RECORD_REACH;
+        uint8_t route = route_of(pass, record.type_id);
+        pass->seen[route] = true;
+        if (route & WANTED)
+            route_record(pass, route, record.payload.at, record.payload.end, has_slack);
         mapped_file_release_behind(chunk->contents, &released, record.payload.at);
-        if (!pass->plans[source].wanted)
-            continue;
-        if (G_LIKELY(source < SOURCE_SETTING))
-            take_sample(pass, source, record.payload);
-        else
-            keep_record(pass, source, record.payload);
+        if (has_slack)
+            records.at = walk_short_records(
+                pass, records.at, records.at + MIN(left - SHORT_RECORD_REACH, MAPPED_FILE_STRIDE));
     }
-    pass->scan->sources_seen = seen;
     return records.at;
 }
 
@@ -327,13 +331,15 @@ static void reset(Scan *scan)
 {
     /* The next chunk is likely to need as many groups as the last. */
     size_t slot_count = FIRST_SLOT_COUNT;
-    while (slot_count / 4 <= scan->group_count)
+    while (slot_count / 2 <= scan->group_count)
         slot_count *= 2;
     scan->group_count = 0;
     resize_groups(scan, slot_count);
     g_array_set_size(scan->batches, 0);
     g_array_set_size(scan->addresses, 0);
     g_array_set_size(scan->settings, 0);
+    for (Source source = 0; source < SOURCE_COUNT; source++)
+        key_map_reset(&scan->groups_by_bytes[source]);
     key_map_reset(&scan->address_indices);
     scan->first_malloc_ticks = INT64_MAX;
     scan->last_malloc_ticks = INT64_MIN;
@@ -345,6 +351,9 @@ bool scan_chunk(Scan *scan, JfrChunk *chunk, const ScanRules *rules, GError **er
     Pass pass = {scan, chunk, rules};
     prepare(&pass);
     const uint8_t *stop = walk(&pass);
+    scan->sources_seen = 0;
+    for (Source source = 0; source < SOURCE_COUNT; source++)
+        scan->sources_seen |= (unsigned)(pass.seen[source] || pass.seen[source | WANTED]) << source;
     if (stop != chunk->end)
         return jfr_chunk_fail_record(chunk, stop, error);
     bool needs_pools = scan->group_count || scan->batches->len || scan->addresses->len;

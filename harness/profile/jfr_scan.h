@@ -3,41 +3,8 @@
 #pragma once
 
 #include "formats/jfr_chunk.h"
+#include "profile/jfr_sources.h"
 #include "profile/read.h"
-
-typedef enum {
-    SOURCE_NONE,
-    SOURCE_EXECUTION,
-    SOURCE_NATIVE_METHOD,
-    SOURCE_WALL,
-    SOURCE_CPU_TIME,
-    SOURCE_DATADOG_CPU,
-    SOURCE_IN_TLAB,
-    SOURCE_OUTSIDE_TLAB,
-    SOURCE_ALLOCATION_SAMPLE,
-    SOURCE_LIVE_OBJECT,
-    SOURCE_MONITOR,
-    SOURCE_PARK,
-    SOURCE_NATIVE_LOCK,
-    SOURCE_MALLOC,
-    SOURCE_FREE,
-    SOURCE_METHOD_TRACE,
-    SOURCE_SETTING,
-    SOURCE_CHECKPOINT,
-    SOURCE_COUNT,
-} Source;
-
-/* An event type that views are made from, and the names of its fields that matter. */
-typedef struct {
-    const char *event;
-    View view;          /* where its events go; thread states decide between cpu and wall */
-    unsigned also;      /* VIEW_BITs of further views that need it */
-    const char *detail; /* a thread state or a class */
-    const char *value;
-    const char *extra;
-} SourceInfo;
-
-extern const SourceInfo source_infos[SOURCE_COUNT];
 
 typedef enum {
     PHASE_WINDOW = 1,
@@ -84,6 +51,7 @@ typedef struct {
 
     uint32_t *slots; /* group index + 1 */
     size_t slot_count;
+    KeyMap groups_by_bytes[SOURCE_COUNT]; /* an event's undecoded keys -> group index + 1 */
     KeyMap address_indices;
 } Scan;
 

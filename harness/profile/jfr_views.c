@@ -38,11 +38,11 @@ struct JfrViews {
     GArray *wanted_states; /* keys */
 };
 
-JfrViews *jfr_views_new(Collector *collector, Window window)
+JfrViews *jfr_views_new(Collector *collector, const JfrFile *file, Window window)
 {
     JfrViews *views = g_new0(JfrViews, 1);
     views->collector = collector;
-    views->resolver = resolver_new(collector);
+    views->resolver = resolver_new(collector, file);
     views->window = window;
     views->best_sampler[VIEW_CPU] = views->best_sampler[VIEW_STARTUP] = SAMPLER_NONE;
     views->default_state =
@@ -246,10 +246,14 @@ void jfr_views_add_chunk(JfrViews *views, const JfrChunk *chunk, const Scan *sca
     for (size_t i = 0; i < scan->settings->len; i++)
         jfr_settings_apply(&views->settings, g_array_index(scan->settings, JfrValue, i));
     views->runnable_means_cpu = jfr_runnable_means_cpu(&views->settings, chunk);
-    resolver_enter(views->resolver, chunk);
+    resolver_enter(views->resolver, chunk, scan->sources_seen >> SOURCE_SETTING & 1);
     choose_states(views);
-    for (size_t i = 0; i < scan->group_count; i++)
+    for (size_t i = 0; i < scan->group_count; i++) {
+        if (i + 8 < scan->group_count)
+            resolver_prefetch(views->resolver, scan->groups[i + 4].stack,
+                              scan->groups[i + 8].stack);
         add_group(views, &scan->groups[i]);
+    }
     for (size_t i = 0; i < scan->batches->len; i++)
         spread_batch(views, &g_array_index(scan->batches, HeldEvent, i));
     if (scan->addresses->len)

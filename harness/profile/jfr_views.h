@@ -6,7 +6,7 @@
 
 typedef struct JfrViews JfrViews;
 
-JfrViews *jfr_views_new(Collector *collector, Window window);
+JfrViews *jfr_views_new(Collector *collector, const JfrFile *file, Window window);
 void jfr_views_free(JfrViews *views);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(JfrViews, jfr_views_free)
 

@@ -81,6 +81,39 @@ static uint32_t original_length(const Path *path)
     return path->head_length + path->depth + (path->tail != 0);
 }
 
+/* Counting from the root, before anything is skipped or reversed. */
+static Step original_step(const Paths *paths, const Path *path, uint32_t index)
+{
+    if (index < path->head_length)
+        return path->head[index];
+    index -= path->head_length;
+    return index < path->depth ? paths->frame_steps[path->frames[index]] : path->tail;
+}
+
+Step path_label_step(const Paths *paths, const Path *path, uint32_t level)
+{
+    if (level < path->pinned)
+        return path->head[level];
+    if (paths->shape->reverse)
+        level = path->length - 1 - (level - path->pinned);
+    return original_step(paths, path, level + paths->shape->skip);
+}
+
+static void lay_out_levels(Path *path, const TreeShape *shape)
+{
+    uint32_t movable_head = path->head_length - path->pinned;
+    uint32_t movable = original_length(path) - path->pinned;
+    uint32_t skipped_head = MIN(shape->skip, movable_head);
+    uint32_t skipped_frames = MIN(shape->skip - skipped_head, path->depth);
+    path->length = path->pinned + movable - MIN(movable, shape->skip);
+    path->frame_levels = path->depth - skipped_frames;
+    if (!path->frame_levels)
+        return;
+    path->first_frame_level =
+        path->pinned + (shape->reverse ? path->tail != 0 : movable_head - skipped_head);
+    path->first_frame = path->frames + (shape->reverse ? path->depth - 1 : skipped_frames);
+}
+
 static Path path_of(Maker *maker, const Row *row)
 {
     const Profile *profile = maker->paths->profile;
@@ -109,8 +142,7 @@ static Path path_of(Maker *maker, const Row *row)
     if (row->object_class)
         path.tail = step_of(row->object_class,
                             row->flags & ROW_OUTSIDE_TLAB ? FRAME_KERNEL : FRAME_INLINED);
-    uint32_t movable = original_length(&path) - path.pinned;
-    path.length = path.pinned + movable - MIN(movable, shape->skip);
+    lay_out_levels(&path, shape);
     return path;
 }
 
@@ -139,7 +171,7 @@ static bool passes_patterns(Maker *maker, const Path *path)
         return true;
     Match strongest = UNMATCHED;
     for (uint32_t i = 0; i < original_length(path); i++) {
-        Match match = match_of(maker, step_name(path_original_step(maker->paths, path, i)));
+        Match match = match_of(maker, step_name(original_step(maker->paths, path, i)));
         strongest = MAX(strongest, match);
     }
     return strongest == (shape->include ? INCLUDED : UNMATCHED);
@@ -161,7 +193,12 @@ static uint64_t weight_of(Maker *maker, const Row *row, Unit unit)
 Paths paths_make(const Profile *profile, View view, const TreeShape *shape, Unit unit)
 {
     const GArray *rows = profile->views[view].rows;
-    Paths paths = {profile, shape, g_new(Path, rows->len), 0, g_new(Step, profile->frames.count)};
+    Paths paths = {profile,
+                   shape,
+                   g_new(Path, rows->len),
+                   0,
+                   shape->reverse ? -1 : 1,
+                   g_new(Step, profile->frames.count)};
     g_autoptr(Classifier) classifier = shape->classify ? classifier_new(profile) : NULL;
     g_autoptr(GArray) matches = g_array_new(FALSE, TRUE, sizeof(uint8_t));
     g_autoptr(GString) text = g_string_new(NULL);

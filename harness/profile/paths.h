@@ -13,11 +13,16 @@ enum {
 
 /* The stack is not copied: it lies between the head and the tail. */
 typedef struct {
-    const uint32_t *frames;
     uint64_t weight;
-    uint32_t row;
-    uint32_t depth;
     uint32_t length; /* in steps, without those that are skipped */
+    /* The levels that are frames of the stack, and the frame at the first of them. */
+    uint32_t first_frame_level;
+    uint32_t frame_levels;
+    uint32_t row;
+    const uint32_t *first_frame;
+
+    const uint32_t *frames;
+    uint32_t depth;
     Step head[MAX_HEAD_STEPS];
     Step tail;
     uint8_t head_length;
@@ -29,6 +34,7 @@ typedef struct {
     const TreeShape *shape;
     Path *paths; /* those that pass the filters and have weight */
     size_t count;
+    ptrdiff_t direction; /* from one level's frame to the next one's: 1 or -1 */
     Step *frame_steps;
     Interner made_names; /* threads and the like; numbered after the profile's names */
 } Paths;
@@ -54,20 +60,12 @@ static inline const char *paths_name(const Paths *paths, uint32_t name)
                              : interner_get(&paths->made_names, name - first_made);
 }
 
-/* Counting from the root, before anything is skipped or reversed. */
-static inline Step path_original_step(const Paths *paths, const Path *path, uint32_t index)
-{
-    uint32_t frame = index - path->head_length;
-    if (G_LIKELY(frame < path->depth))
-        return paths->frame_steps[path->frames[frame]];
-    return index < path->head_length ? path->head[index] : path->tail;
-}
+Step path_label_step(const Paths *paths, const Path *path, uint32_t level);
 
 static inline Step path_step(const Paths *paths, const Path *path, uint32_t level)
 {
-    if (level < path->pinned)
-        return path->head[level];
-    if (paths->shape->reverse)
-        level = path->length - 1 - (level - path->pinned);
-    return path_original_step(paths, path, level + paths->shape->skip);
+    uint32_t frame = level - path->first_frame_level;
+    if (G_LIKELY(frame < path->frame_levels))
+        return paths->frame_steps[path->first_frame[frame * paths->direction]];
+    return path_label_step(paths, path, level);
 }

@@ -1,6 +1,7 @@
 #include "profile/read.h"
 
 #include "base/error.h"
+#include "base/heap.h"
 #include "formats/jfr_file.h"
 #include "profile/collector.h"
 
@@ -146,6 +147,7 @@ static Profile *read_choosing_view(GPtrArray *inputs, GPtrArray *opened, const Q
 
 Profile *profile_read(GPtrArray *inputs, const Query *query, GError **error)
 {
+    heap_prepare_for_tables();
     g_autoptr(GPtrArray) opened = g_ptr_array_new_with_free_func((GDestroyNotify)mapped_file_free);
     return read_choosing_view(inputs, opened, query, error);
 }

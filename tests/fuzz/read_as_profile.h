@@ -17,9 +17,14 @@ static inline void read_as_profile(const char *name, const uint8_t *data, size_t
         .leak_tail = DEFAULT_LEAK_TAIL,
         .within_spans = size % 13 == 0,
     };
-    g_autoptr(Profile) profile = profile_read_contents(&(MappedFile){name, data, size}, &query, NULL);
-    TreeShape shape = {.total = size & 2, .threads = true, .classify = size & 4, .lines = size & 8,
-                       .reverse = size & 1, .skip = size % 5};
+    g_autoptr(Profile) profile =
+        profile_read_contents(&(MappedFile){name, data, size}, &query, NULL);
+    TreeShape shape = {.total = size & 2,
+                       .threads = true,
+                       .classify = size & 4,
+                       .lines = size & 8,
+                       .reverse = size & 1,
+                       .skip = size % 5};
     for (View view = 0; profile && view < VIEW_COUNT; view++) {
         if (!profile->views[view].samples)
             continue;

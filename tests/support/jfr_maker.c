@@ -18,7 +18,10 @@ enum {
 
 /* A name, then FIELD:TYPE, where '*' marks a pooled type and '[' an array. */
 static const char *const declarations[] = {
-    "long", "int", "boolean", STRING,
+    "long",
+    "int",
+    "boolean",
+    STRING,
     "java.lang.Thread osName:" STRING " osThreadId:long javaName:" STRING " javaThreadId:long",
     "java.lang.Class name:*jdk.types.Symbol",
     "jdk.types.Symbol string:" STRING,
@@ -107,9 +110,15 @@ static size_t add_record(JfrMaker *maker, GString *body)
 static GString *begin_constant(JfrMaker *maker, const char *type, uint64_t key)
 {
     size_t offset = HEADER_SIZE + maker->records->len;
-    const uint64_t words[] = {
-        1, START_TICKS, 0, maker->last_checkpoint ? maker->last_checkpoint - offset : 0,
-        0, 1,           type_id(maker, type), 1, key};
+    const uint64_t words[] = {1,
+                              START_TICKS,
+                              0,
+                              maker->last_checkpoint ? maker->last_checkpoint - offset : 0,
+                              0,
+                              1,
+                              type_id(maker, type),
+                              1,
+                              key};
     GString *body = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
         append_jfr_varint(body, words[i]);
@@ -213,7 +222,8 @@ void made_event(JfrMaker *maker, const char *type, const char *format, ...)
     g_auto(GStrv) values = g_strsplit(given, " ", -1);
     GString *body = g_string_new(NULL);
     append_jfr_varint(body, type_id(maker, type));
-    for (char **field = (char **)maker->types->pdata[type_index(maker, type)] + 1; *field; field++) {
+    for (char **field = (char **)maker->types->pdata[type_index(maker, type)] + 1; *field;
+         field++) {
         g_auto(GStrv) parts = g_strsplit(*field, ":", 2);
         const char *value = g_environ_getenv(values, parts[0]);
         if (strcmp(parts[1], STRING) == 0)
@@ -252,7 +262,9 @@ static void append_class(const JfrMaker *maker, GString *tree, GPtrArray *string
                                     is_event(*type) ? "superType" : NULL, "jdk.jfr.Event", NULL});
     for (char **field = type + 1; *field; field++) {
         g_auto(GStrv) parts = g_strsplit(*field, ":", 2);
-        const char *mark = *parts[1] == '*' ? "constantPool" : *parts[1] == '[' ? "dimension" : NULL;
+        const char *mark = *parts[1] == '*'   ? "constantPool"
+                           : *parts[1] == '[' ? "dimension"
+                                              : NULL;
         g_autofree char *class_id =
             g_strdup_printf("%" G_GUINT64_FORMAT, type_id(maker, parts[1] + (mark != NULL)));
         append_element(tree, strings, 0,
