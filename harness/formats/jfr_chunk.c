@@ -87,26 +87,50 @@ static void index_pool(JfrChunk *chunk, const JfrType *type, Cursor *cursor)
     }
 }
 
-static bool read_checkpoint(JfrChunk *chunk, Cursor cursor)
+static bool describes_code(const JfrType *type)
+{
+    static const char *const names[] = {
+        "jdk.types.StackTrace", "jdk.types.Method", "java.lang.Class",       "jdk.types.Symbol",
+        "jdk.types.Package",    "jdk.types.Module", "jdk.types.ClassLoader", NULL,
+    };
+    return g_strv_contains(names, type->name);
+}
+
+/* A pool has no length, so it can be passed over only with the rest of its checkpoint. HotSpot
+ * gives code checkpoints of its own, and async-profiler writes it after the threads. Other writers
+ * have a single checkpoint, in any order. */
+static bool is_rest_code(const JfrChunk *chunk, const JfrType *type, bool is_first,
+                         bool after_threads)
+{
+    return describes_code(type) &&
+           (chunk->metadata->from_async_profiler ? after_threads
+                                                 : is_first && chunk->checkpoints->len > 2);
+}
+
+static bool read_checkpoint(JfrChunk *chunk, Cursor cursor, bool with_code)
 {
     jfr_skip_varints(&cursor, 3); /* start, duration and the way to the previous one */
     cursor_u8(&cursor);           /* kind */
-    for (size_t left = jfr_count(&cursor); left && !cursor.overrun; left--) {
+    bool after_threads = false;
+    for (size_t i = 0, count = jfr_count(&cursor); i < count && !cursor.overrun; i++) {
         const JfrType *type = jfr_metadata_type(chunk->metadata, jfr_varint(&cursor));
         if (!type)
             return false;
+        if (!with_code && is_rest_code(chunk, type, i == 0, after_threads))
+            return true;
         index_pool(chunk, type, &cursor);
+        after_threads |= strcmp(type->name, "java.lang.Thread") == 0;
     }
     return !cursor.overrun;
 }
 
 /* Newest first, so that the oldest entry of a key wins, as in the JDK's reader and jfrconv. */
-bool jfr_chunk_read_pools(JfrChunk *chunk, GError **error)
+static bool read_pools(JfrChunk *chunk, bool with_code, GError **error)
 {
     const uint8_t *released = chunk->end;
     for (size_t i = chunk->checkpoints->len; i--;) {
         Cursor checkpoint = g_array_index(chunk->checkpoints, Cursor, i);
-        if (!read_checkpoint(chunk, checkpoint))
+        if (!read_checkpoint(chunk, checkpoint, with_code))
             return fail_input(error, "its constant pool at byte %td is damaged",
                               checkpoint.at - chunk->contents->data);
         if (released - checkpoint.end >= MAPPED_FILE_STRIDE) {
@@ -115,6 +139,16 @@ bool jfr_chunk_read_pools(JfrChunk *chunk, GError **error)
         }
     }
     return true;
+}
+
+bool jfr_chunk_read_pools(JfrChunk *chunk, GError **error)
+{
+    return read_pools(chunk, true, error);
+}
+
+bool jfr_chunk_read_pools_except_code(JfrChunk *chunk, GError **error)
+{
+    return read_pools(chunk, false, error);
 }
 
 bool jfr_chunk_fail_record(const JfrChunk *chunk, const uint8_t *record, GError **error)

@@ -62,6 +62,9 @@ bool jfr_chunk_load(JfrChunk *chunk, const JfrFile *file, size_t index, GError *
 bool jfr_chunk_begin(JfrChunk *chunk, const JfrFile *file, size_t index, GError **error);
 bool jfr_chunk_read_pools(JfrChunk *chunk, GError **error);
 
+/* Many times faster, but stacks, methods and classes may then be null. */
+bool jfr_chunk_read_pools_except_code(JfrChunk *chunk, GError **error);
+
 /* Sets the error for a record that jfr_next_record refused. */
 bool jfr_chunk_fail_record(const JfrChunk *chunk, const uint8_t *record, GError **error);
 

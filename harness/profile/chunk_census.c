@@ -109,7 +109,7 @@ bool chunk_census_take(ChunkCensus *census, JfrChunk *chunk, const CensusRule *r
     }
     if (records.at != records.end)
         return jfr_chunk_fail_record(chunk, records.at, error);
-    return jfr_chunk_read_pools(chunk, error);
+    return jfr_chunk_read_pools_except_code(chunk, error);
 }
 
 void chunk_census_hand_over(const ChunkCensus *census, const JfrChunk *chunk, void *context)

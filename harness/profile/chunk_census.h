@@ -32,7 +32,8 @@ typedef struct {
 void *chunk_census_new(void);
 void chunk_census_free(void *state);
 
-/* After jfr_chunk_begin; it reads the pools too. `rules` ends with one without a name. */
+/* After jfr_chunk_begin; it reads the pools too, but not those of code. `rules` ends with one
+ * without a name. */
 bool chunk_census_take(ChunkCensus *census, JfrChunk *chunk, const CensusRule *rules, Window window,
                        GError **error);
 

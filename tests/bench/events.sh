@@ -47,6 +47,14 @@ for count in 1000 100000 1000000 10000000; do
     row "events --group-by" "$recording" 0 events --type Request --group-by path
 done
 
+if [[ -d ../shared/data ]]; then
+    gunzip <../shared/data/pulsar/broker-5.0.1-jdk25.jfr.gz >"$work/broker.jfr"
+    for recording in ../shared/data/pulsar/broker-4.0.8-jdk17.jfr "$work/broker.jfr" \
+        "$(repeat ../shared/data/pulsar/broker-4.0.8-jdk17.jfr 200)"; do
+        row "summary, Pulsar broker" "$recording" "$(seconds 3 "$jfr" summary "$recording")" summary
+    done
+fi
+
 for collector in G1 Z; do
     java -Xmx96m "-XX:+Use${collector}GC" "-Xlog:gc:file=$work/$collector-brief.log" \
         "-Xlog:gc*:file=$work/$collector.log:utctime,uptime,level,tags" \
