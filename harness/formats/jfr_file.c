@@ -12,8 +12,8 @@ static const char magic[] = "FLR";
 enum {
     STATE_REWRITING = 255,
     MAX_DAMAGE_LINES = 20,
-    /* Records are walked only around damage. This many times the file's size is ample for that,
-     * and keeps a file made of false headers from taking quadratic time. */
+    /* Records are walked here only to find a header's copy. This many times the file's size is
+     * ample, and keeps a file made of false headers from taking quadratic time. */
     WALK_BUDGET = 4,
 };
 
@@ -62,25 +62,24 @@ static bool read_header(Cursor cursor, JfrHeader *header)
     return !cursor.overrun;
 }
 
-/* Walks from a chunk's first record for as long as the sizes are sound, up to `end`. HotSpot ends
- * each flush with a checkpoint whose last bytes are a copy of the header; *copy is the last such.
- */
-static const uint8_t *walk_records(Survey *survey, const uint8_t *chunk, const uint8_t *end,
-                                   const uint8_t **copy)
+/* HotSpot ends each flush with a checkpoint whose last bytes are a copy of the header. Returns the
+ * chunk's last such copy, or NULL. */
+static const uint8_t *find_header_copy(Survey *survey, const uint8_t *chunk)
 {
+    const uint8_t *copy = NULL;
     const uint8_t *released = chunk;
-    Cursor records = {chunk + JFR_HEADER_SIZE, end};
+    Cursor records = {chunk + JFR_HEADER_SIZE, survey->data + survey->size};
     JfrRecord record;
-    while (survey->bytes_to_walk > 0 && !magic_at(records.at, end) &&
+    while (survey->bytes_to_walk > 0 && !magic_at(records.at, records.end) &&
            jfr_next_record(&records, &record)) {
         size_t size = cursor_left(&record.payload);
         survey->bytes_to_walk -= (int64_t)size + 1;
         if (record.type_id == JFR_CHECKPOINT_RECORD && size > JFR_HEADER_SIZE &&
-            magic_at(records.at - JFR_HEADER_SIZE, end))
-            *copy = records.at - JFR_HEADER_SIZE;
+            magic_at(records.at - JFR_HEADER_SIZE, records.end))
+            copy = records.at - JFR_HEADER_SIZE;
         mapped_file_release_behind(survey->file->contents, &released, records.at);
     }
-    return records.at;
+    return copy;
 }
 
 static bool has_record(const uint8_t *chunk, const JfrHeader *header, uint64_t offset, uint64_t id)
@@ -97,7 +96,6 @@ static const char *find_fault(Survey *survey, size_t offset, JfrHeader *header)
 {
     const uint8_t *chunk = survey->data + offset;
     const uint8_t *end = survey->data + survey->size;
-    const uint8_t *copy = NULL;
     *header = (JfrHeader){.offset = offset};
     if (!magic_at(chunk, end))
         return "they are not a chunk";
@@ -108,7 +106,8 @@ static const char *find_fault(Survey *survey, size_t offset, JfrHeader *header)
                "with OpenJDK 8u262 or later";
     if (header->major > 2)
         return "the chunk's format version is unknown";
-    if (header->state == STATE_REWRITING && walk_records(survey, chunk, end, &copy) && copy)
+    const uint8_t *copy = header->state == STATE_REWRITING ? find_header_copy(survey, chunk) : NULL;
+    if (copy)
         read_header((Cursor){copy, end}, header);
     if (!header->metadata_offset || !header->checkpoint_offset)
         return "an unfinished chunk, which has no stacks (its JVM was killed or is still running)";
@@ -120,10 +119,6 @@ static const char *find_fault(Survey *survey, size_t offset, JfrHeader *header)
         return "the chunk's header is damaged";
     if (!has_record(chunk, header, header->metadata_offset, JFR_METADATA_RECORD))
         return "the chunk's metadata is missing";
-    /* A chunk that was cut short may have others inside its stated length. */
-    const uint8_t *next = chunk + header->size;
-    if (next != end && !magic_at(next, end) && walk_records(survey, chunk, next, &copy) != next)
-        return "the chunk is cut short or overwritten";
     return NULL;
 }
 
@@ -148,6 +143,14 @@ static size_t find_next_chunk(Survey *survey, size_t offset)
     return survey->size;
 }
 
+/* A file that was cut short and then joined to another has a chunk inside its last one's length. */
+static bool encloses_chunk(Survey *survey, const JfrHeader *header)
+{
+    size_t end = header->offset + header->size;
+    return end != survey->size && !magic_at(survey->data + end, survey->data + survey->size) &&
+           find_next_chunk(survey, header->offset + 1) < end;
+}
+
 static void list_chunks(JfrFile *file)
 {
     const MappedFile *contents = file->contents;
@@ -157,6 +160,8 @@ static void list_chunks(JfrFile *file)
     for (size_t offset = 0; offset < contents->size;) {
         JfrHeader header;
         const char *fault = find_fault(&survey, offset, &header);
+        if (!fault && encloses_chunk(&survey, &header))
+            fault = "the chunk is cut short or overwritten";
         size_t next = fault ? find_next_chunk(&survey, offset + 1) : offset + header.size;
         if (fault && after_flush && !header.major)
             fault = "they were written after the chunk's last flush";
