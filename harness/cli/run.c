@@ -1,24 +1,7 @@
-#include "base/table.h"
-#include "base/units.h"
+#include "base/terminal.h"
+#include "cli/report.h"
 #include "cli/spec_options.h"
 #include "cluster/cluster.h"
-#include "record/run_directory.h"
-
-static void list_recordings(const RunDirectory *run)
-{
-    const json_t *recordings = json_object_get(run->manifest, "recordings");
-    g_autoptr(Table) table = TABLE_NEW("node", ">samples", "engine", "recording");
-    for (size_t i = 0; i < json_array_size(recordings); i++) {
-        const json_t *recording = json_array_get(recordings, i);
-        const char *engine = json_get_text(recording, "engine");
-        table_add(table, "%s", json_get_text(recording, "node"));
-        table_add(table, "%s", units_count(json_get_number(recording, "samples")).text);
-        table_add(table, "%s", engine ? engine : "n/a");
-        table_add(table, "%s/%s", run->path, json_get_text(recording, "path"));
-    }
-    if (json_array_size(recordings))
-        table_print(table, "", stdout);
-}
 
 static bool run_run(const Arguments *arguments, GError **error)
 {
@@ -32,12 +15,13 @@ static bool run_run(const Arguments *arguments, GError **error)
     if (!spec)
         return false;
     g_autofree char *directory = NULL;
-    bool completed = cluster_run(spec, &options, &directory, error);
-    g_autoptr(RunDirectory) run =
-        directory ? run_directory_open(directory, completed ? error : NULL) : NULL;
-    if (run)
-        list_recordings(run);
-    return completed && run;
+    if (cluster_run(spec, &options, &directory, error))
+        return report_run(arguments, directory, true, error);
+    /* What went wrong with the run matters more than what goes wrong with its report. */
+    g_autoptr(GError) unreported = NULL;
+    if (directory && !report_run(arguments, directory, true, &unreported))
+        terminal_note("The report is incomplete: %s", unreported->message);
+    return false;
 }
 
 static const Option options[] = {

@@ -35,7 +35,8 @@ typedef struct {
     RunSeries *series;
 
     /* All recordings; it may have no inputs. It has the views of flame_graphs_query and
-     * diagnosis_query, threads, dotted and normalized names, and moments at `time_step_ns`. */
+     * diagnosis_query, threads, dotted and normalized names, and moments at `time_step_ns`, which
+     * is 0 without a window. */
     Profile *profile;
     int64_t time_step_ns;
     Diagnosis *diagnosis;

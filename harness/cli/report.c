@@ -1,0 +1,88 @@
+#include "cli/report.h"
+
+#include "base/table.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "report/results_view.h"
+#include "report/run_report.h"
+
+/* The manifest's entries, with paths that open from here. */
+static json_t *recordings_of(const RunDirectory *run)
+{
+    json_t *recordings = json_array();
+    size_t i = 0;
+    const json_t *entry = NULL;
+    json_array_foreach(json_object_get(run->manifest, "recordings"), i, entry) {
+        json_t *recording = json_deep_copy(entry);
+        g_autofree char *path = g_build_filename(run->path, json_get_text(entry, "path"), NULL);
+        json_object_set_new(recording, "path", json_text(path));
+        json_array_append_new(recordings, recording);
+    }
+    return recordings;
+}
+
+static void list_recordings(const RunDirectory *run)
+{
+    g_autoptr(json_t) recordings = recordings_of(run);
+    g_autoptr(Table) table = TABLE_NEW("node", ">samples", "engine", "recording");
+    for (size_t i = 0; i < json_array_size(recordings); i++) {
+        const json_t *recording = json_array_get(recordings, i);
+        const char *engine = json_get_text(recording, "engine");
+        table_add(table, "%s", json_get_text(recording, "node"));
+        table_add(table, "%s", units_count(json_get_number(recording, "samples")).text);
+        table_add(table, "%s", engine ? engine : "n/a");
+        table_add(table, "%s", json_get_text(recording, "path"));
+    }
+    if (json_array_size(recordings))
+        table_print(table, "", stdout);
+}
+
+static void print_json(const Results *results)
+{
+    const RunDirectory *run = results->data->run;
+    g_autoptr(json_t) answer = results_to_json(results);
+    json_object_set_new(answer, "directory", json_text(run->path));
+    json_object_set_new(answer, "recordings", recordings_of(run));
+    json_print(answer);
+}
+
+bool report_run(const Arguments *arguments, const char *directory, bool lists_recordings,
+                GError **error)
+{
+    g_autoptr(RunData) data = run_report_read(directory, error);
+    if (!data)
+        return false;
+    g_autoptr(Results) results = results_compute(data);
+    /* A directory that cannot be written still has figures worth showing. */
+    bool written = run_report_write(results, error);
+    if (arguments_has(arguments, "json")) {
+        print_json(results);
+        return written;
+    }
+    results_print(results, stdout);
+    g_autofree char *page = g_build_filename(directory, REPORT_FILE, NULL);
+    g_autofree char *shown = text_printable(page);
+    if (written)
+        printf("\nReport: %s\n", shown);
+    if (lists_recordings)
+        list_recordings(data->run);
+    return written;
+}
+
+static bool run_report(const Arguments *arguments, GError **error)
+{
+    return report_run(arguments, arguments_operands(arguments)[0], false, error);
+}
+
+const Command report_command = {
+    .name = "report",
+    .operands = "RUN",
+    .min_operands = 1,
+    .max_operands = 1,
+    .summary = "Rebuild a run's results, flame graphs and report, and print its summary",
+    .details =
+        "It needs only the run directory, wherever that is now, and gives the same bytes each\n"
+        "time. A run that failed or is not valid does not change the exit code.",
+    .options = {json_options},
+    .run = run_report,
+};

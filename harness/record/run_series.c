@@ -1,0 +1,200 @@
+#include "record/run_series.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "formats/line_reader.h"
+
+#define SERIES_FILE "series.jsonl"
+
+/* Past the year 9999; it keeps sums of times far from overflow. */
+#define LATEST_MS ((json_int_t)1 << 48)
+
+/* Each table goes from a name to a TimeSeries. */
+typedef struct {
+    GHashTable *sampled;
+    GHashTable *defined;
+    TimeSeries *scrapes; /* a zero for each time that the page was read */
+} Source;
+
+struct RunSeries {
+    GHashTable *sources; /* by node; the host's name is "" */
+};
+
+static GHashTable *series_table_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)time_series_free);
+}
+
+static void source_free(void *pointer)
+{
+    Source *source = pointer;
+    g_hash_table_unref(source->sampled);
+    g_hash_table_unref(source->defined);
+    time_series_free(source->scrapes);
+    g_free(source);
+}
+
+static Source *source_of(RunSeries *series, const char *node)
+{
+    Source *source = g_hash_table_lookup(series->sources, node);
+    if (!source) {
+        source = g_new(Source, 1);
+        *source = (Source){series_table_new(), series_table_new(), time_series_new()};
+        g_hash_table_insert(series->sources, g_strdup(node), source);
+    }
+    return source;
+}
+
+static void add_values(GHashTable *table, json_t *values, SeriesPoint point)
+{
+    const char *name = NULL;
+    const json_t *value = NULL;
+    json_object_foreach(values, name, value) {
+        if (!json_is_number(value))
+            continue;
+        TimeSeries *series = g_hash_table_lookup(table, name);
+        if (!series) {
+            series = time_series_new();
+            g_hash_table_insert(table, g_strdup(name), series);
+        }
+        point.value = json_number_value(value);
+        g_array_append_val(series->points, point);
+    }
+}
+
+static bool add_row(RunSeries *series, const Line *line)
+{
+    g_autoptr(json_t) row = json_loadb(line->text, line->length, 0, NULL);
+    const char *kind = json_get_text(row, "kind");
+    const char *node = g_strcmp0(kind, "host") == 0 ? "" : json_get_text(row, "node");
+    json_t *values = json_object_get(row, "values");
+    json_int_t time_ms = json_integer_value(json_object_get(row, "t_ms"));
+    if (!kind || !node || !json_is_object(values) || time_ms <= 0 || time_ms > LATEST_MS)
+        return false;
+
+    json_int_t took_ms = json_integer_value(json_object_get(row, "took_ms"));
+    SeriesPoint point = {time_ms, .slack_ms = (int32_t)CLAMP(took_ms / 2, 0, INT32_MAX),
+                         .is_extra = json_get_text(row, "edge") != NULL};
+    Source *source = source_of(series, node);
+    bool is_scrape = strcmp(kind, "scrape") == 0;
+    if (is_scrape)
+        g_array_append_val(source->scrapes->points, point);
+    if (is_scrape || strcmp(kind, "log") == 0)
+        add_values(source->defined, values, point);
+    else if (!*node || strcmp(kind, "node") == 0)
+        add_values(source->sampled, values, point);
+    return true;
+}
+
+static void finish_table(GHashTable *table)
+{
+    g_autoptr(GList) all = g_hash_table_get_values(table);
+    for (const GList *each = all; each; each = each->next)
+        time_series_finish(each->data);
+}
+
+static void finish_source(G_GNUC_UNUSED void *name, void *pointer, G_GNUC_UNUSED void *context)
+{
+    Source *source = pointer;
+    finish_table(source->sampled);
+    finish_table(source->defined);
+    time_series_finish(source->scrapes);
+}
+
+static void fill_with_zeros(TimeSeries *counter, const TimeSeries *scrapes)
+{
+    size_t count = counter->points->len;
+    for (size_t i = 0, j = 0; i < scrapes->points->len; i++) {
+        const SeriesPoint *scrape = time_series_point(scrapes, i);
+        while (j < count && time_series_point(counter, j)->time_ms < scrape->time_ms)
+            j++;
+        if (j == count || time_series_point(counter, j)->time_ms != scrape->time_ms)
+            g_array_append_vals(counter->points, scrape, 1);
+    }
+    time_series_finish(counter);
+}
+
+static void fill_scraped_counters(const RunSeries *series, const RunDirectory *run)
+{
+    size_t i = 0;
+    const json_t *node = NULL;
+    json_array_foreach(json_object_get(run->manifest, "nodes"), i, node) {
+        const char *name = json_get_text(node, "node");
+        const Source *source = name ? g_hash_table_lookup(series->sources, name) : NULL;
+        size_t j = 0;
+        const json_t *entry = NULL;
+        json_array_foreach(json_object_get(run->manifest, "series"), j, entry) {
+            const char *key = json_get_text(entry, "name");
+            TimeSeries *counter = source && key ? g_hash_table_lookup(source->defined, key) : NULL;
+            if (counter && g_strcmp0(json_get_text(entry, "kind"), "counter") == 0 &&
+                g_strcmp0(json_get_text(entry, "from"), "scrape") == 0 &&
+                g_strcmp0(json_get_text(entry, "role"), json_get_text(node, "role")) == 0)
+                fill_with_zeros(counter, source->scrapes);
+        }
+    }
+}
+
+static bool read_rows(RunSeries *series, const char *path, GPtrArray *warnings, GError **error)
+{
+    g_autoptr(LineReader) reader = line_reader_open(path, error);
+    if (!reader)
+        return false;
+    uint64_t bad_count = 0;
+    uint64_t first_bad = 0;
+    for (const Line *line; (line = line_reader_next(reader));) {
+        /* A run that was killed ends in part of a row. */
+        if (line->length && !add_row(series, line) && !line->is_open && !bad_count++)
+            first_bad = line->number;
+    }
+    if (bad_count)
+        g_ptr_array_add(warnings, g_strdup_printf(SERIES_FILE ":%" PRIu64 ": not a row of samples; "
+                                                              "lines left out: %" PRIu64,
+                                                  first_bad, bad_count));
+    return line_reader_check(reader, error);
+}
+
+RunSeries *run_series_read(const RunDirectory *run, GPtrArray *warnings, GError **error)
+{
+    g_autoptr(RunSeries) series = g_new(RunSeries, 1);
+    series->sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, source_free);
+    g_autofree char *path = g_build_filename(run->path, SERIES_FILE, NULL);
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        g_ptr_array_add(warnings, g_strdup(SERIES_FILE " is missing"));
+    else if (!read_rows(series, path, warnings, error))
+        return NULL;
+    g_hash_table_foreach(series->sources, finish_source, NULL);
+    fill_scraped_counters(series, run);
+    return g_steal_pointer(&series);
+}
+
+void run_series_free(RunSeries *series)
+{
+    if (!series)
+        return;
+    g_hash_table_unref(series->sources);
+    g_free(series);
+}
+
+const TimeSeries *run_series_of_node(const RunSeries *series, const char *node, const char *name)
+{
+    const Source *source = g_hash_table_lookup(series->sources, node);
+    return source ? g_hash_table_lookup(source->sampled, name) : NULL;
+}
+
+const TimeSeries *run_series_of_host(const RunSeries *series, const char *name)
+{
+    return run_series_of_node(series, "", name);
+}
+
+const TimeSeries *run_series_of_spec(const RunSeries *series, const char *node, const char *name)
+{
+    const Source *source = g_hash_table_lookup(series->sources, node);
+    return source ? g_hash_table_lookup(source->defined, name) : NULL;
+}
+
+bool run_series_was_scraped(const RunSeries *series, const char *node)
+{
+    const Source *source = g_hash_table_lookup(series->sources, node);
+    return source && source->scrapes->points->len;
+}

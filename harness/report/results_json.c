@@ -1,0 +1,147 @@
+#include "report/figures.h"
+#include "report/results_view.h"
+
+/* Results are kept for years without their recordings, so they hold the top of each profile. */
+enum {
+    KEPT_CPU_METHODS = 30,
+    KEPT_ALLOCATION_SITES = 15,
+};
+
+static json_t *number(double value)
+{
+    return value == round(value) && fabs(value) < 1e15 ? json_whole(value) : json_finite(value);
+}
+
+/* Four digits are more than samples can tell. */
+static json_t *estimate(double value)
+{
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    return number(g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.4g", value), NULL));
+}
+
+static json_t *metrics_to_json(const Metrics *metrics)
+{
+    json_t *object = json_object();
+    for (size_t i = 0; i < metrics->list->len; i++) {
+        const Metric *metric = metrics->list->pdata[i];
+        Figure figure = metric->figure;
+        json_object_set_new(object, metric->name,
+                            json_pack("{s:o, s:s, s:s*, s:s*, s:s*}", "value", number(figure.value),
+                                      "unit", metric->unit, "reason", figure.reason, "source",
+                                      figure.source, "note", figure.note));
+    }
+    return object;
+}
+
+static json_t *checks_to_json(const GPtrArray *checks, bool with_outcome)
+{
+    static const char *const outcomes[] = {[VALIDITY_PASSED] = "passed",
+                                           [VALIDITY_FAILED] = "failed",
+                                           [VALIDITY_UNCHECKED] = "unchecked"};
+    json_t *array = json_array();
+    for (size_t i = 0; i < checks->len; i++) {
+        const ValidityCheck *check = checks->pdata[i];
+        json_array_append_new(array, json_pack("{s:s, s:s*, s:o}", "rule", check->rule, "outcome",
+                                               with_outcome ? outcomes[check->outcome] : NULL,
+                                               "message", json_text(check->message)));
+    }
+    return array;
+}
+
+static json_t *lines_to_json(const GPtrArray *lines)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < lines->len; i++)
+        json_array_append_new(array, json_text(lines->pdata[i]));
+    return array;
+}
+
+static json_t *span_to_json(int64_t start_ms, int64_t end_ms)
+{
+    return json_pack("{s:I, s:I}", "start_ms", (json_int_t)start_ms, "end_ms", (json_int_t)end_ms);
+}
+
+static json_t *methods_to_json(const MethodCosts *costs, const char *unit, size_t limit)
+{
+    if (!costs->table)
+        return json_null();
+    json_t *rows = json_array();
+    for (size_t i = 0; i < MIN(costs->table->row_count, limit); i++) {
+        const HotRow *row = &costs->table->rows[i];
+        if (!row->self.samples)
+            break;
+        json_array_append_new(rows, json_pack("{s:o, s:I, s:o, s:o}", "name", json_text(row->name),
+                                              "samples", (json_int_t)row->self.samples, "self",
+                                              estimate(method_cost(costs, row->self)), "total",
+                                              estimate(method_cost(costs, row->total))));
+    }
+    return json_pack("{s:I, s:s, s:s*, s:o}", "samples",
+                     (json_int_t)costs->selection->total.samples, "unit", unit, "reason",
+                     costs->per_message.reason, "top", rows);
+}
+
+static json_t *role_to_json(const RoleResults *role, json_t *all_nodes)
+{
+    json_t *names = json_array();
+    for (size_t i = 0; i < role->nodes->len; i++) {
+        const NodeResults *node = role->nodes->pdata[i];
+        json_array_append_new(names, json_text(node->data->name));
+        json_object_set_new(all_nodes, node->data->name,
+                            json_pack("{s:s, s:o}", "role", role->data->name, "metrics",
+                                      metrics_to_json(node->metrics)));
+    }
+    const LatencySeries *latency = role->latency;
+    return json_object_of((JsonMember[]){
+        {"kind", json_string(role->data->is_load ? "load" : "service")},
+        {"nodes", names},
+        {"latency_span", latency ? span_to_json(latency->start_ms, latency->end_ms) : json_null()},
+        {"cpu_methods", methods_to_json(&role->cpu, "s", KEPT_CPU_METHODS)},
+        {"alloc_sites", methods_to_json(&role->alloc, "B", KEPT_ALLOCATION_SITES)},
+        {0},
+    });
+}
+
+static json_t *findings_to_json(const Diagnosis *diagnosis)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < diagnosis->findings->len; i++) {
+        const Check *finding = diagnosis->findings->pdata[i];
+        json_array_append_new(array,
+                              json_object_of((JsonMember[]){
+                                  {"rule", json_text(finding->rule)},
+                                  {"severity", json_text(check_outcome_names[finding->outcome])},
+                                  {"node", json_text(finding->input->node)},
+                                  {"title", json_text(finding->title)},
+                                  {"evidence", lines_to_json(finding->evidence)},
+                                  {0},
+                              }));
+    }
+    return array;
+}
+
+json_t *results_to_json(const Results *results)
+{
+    const RunData *data = results->data;
+    json_t *roles = json_object();
+    json_t *nodes = json_object();
+    for (size_t i = 0; i < results->roles->len; i++) {
+        const RoleResults *role = results->roles->pdata[i];
+        json_object_set_new(roles, role->data->name, role_to_json(role, nodes));
+    }
+    return json_object_of((JsonMember[]){
+        {"format", json_integer(RESULTS_FORMAT)},
+        {"status", json_text(results->status)},
+        {"cause", json_text(results->cause)},
+        {"valid", json_boolean(results->is_valid)},
+        {"problems", checks_to_json(results->problems, false)},
+        {"warnings", lines_to_json(results->warnings)},
+        {"window",
+         data->has_window ? span_to_json(data->window.start_ms, data->window.end_ms) : json_null()},
+        {"metrics", metrics_to_json(results->metrics)},
+        {"nodes", nodes},
+        {"roles", roles},
+        {"findings", findings_to_json(data->diagnosis)},
+        {"checks", checks_to_json(results->checks, true)},
+        {0},
+    });
+}

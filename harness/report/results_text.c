@@ -1,0 +1,179 @@
+#include "base/table.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "report/results_view.h"
+
+enum {
+    SHOWN_WARNINGS = 3,
+    SHOWN_FINDINGS = 3,
+    SHORT_COMMIT = 10,
+};
+
+G_GNUC_PRINTF(2, 3) static void print_line(FILE *out, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *line = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *printable = text_printable_lines(line);
+    fprintf(out, "%s\n", printable);
+}
+
+static void print_validity(const Results *results, FILE *out)
+{
+    const GPtrArray *problems = results->problems;
+    if (strcmp(results->status, "interrupted") == 0)
+        print_line(out, "INTERRUPTED: the figures are of what was measured until then");
+    else if (results->cause)
+        print_line(out, "%s: %s", strcmp(results->status, "failed") == 0 ? "FAILED" : "UNFINISHED",
+                   results->cause);
+    else
+        print_line(out, results->is_valid ? "VALID" : "NOT VALID: do not rely on these figures");
+    /* The first problem of such a run is its cause. */
+    for (size_t i = results->cause ? 1 : 0; i < problems->len; i++)
+        print_line(out, "  - %s", ((ValidityCheck *)problems->pdata[i])->message);
+    const GPtrArray *warnings = results->warnings;
+    for (size_t i = 0; i < MIN(warnings->len, SHOWN_WARNINGS); i++)
+        print_line(out, "  warning: %s", (char *)warnings->pdata[i]);
+    if (warnings->len > SHOWN_WARNINGS)
+        print_line(out, "  (%u warnings in all; the report has the rest)", warnings->len);
+}
+
+static void print_subject(const RunData *data, FILE *out)
+{
+    const json_t *software = run_data_manifest(data, "software");
+    const json_t *warmup = run_data_manifest(data, "warmup");
+    const char *name = json_get_text(data->run->manifest, "name");
+    const char *commit = json_get_text(data->run->manifest, "commit");
+    g_autoptr(GString) line = g_string_new(name ? name : "run");
+    g_string_append_c(line, ':');
+    const char *words[] = {json_get_text(software, "name"), json_get_text(software, "version")};
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        if (words[i])
+            g_string_append_printf(line, " %s", words[i]);
+    g_string_append(line, words[0] || words[1] ? ", " : " ");
+    if (commit)
+        g_string_append_printf(
+            line, "commit %.*s%s",
+            commit[strspn(commit, "0123456789abcdef")] ? INT_MAX : SHORT_COMMIT, commit,
+            json_is_true(run_data_manifest(data, "dirty")) ? " with changes" : "");
+    else
+        g_string_append(line, "no commit");
+    if (data->has_window)
+        g_string_append_printf(line, "; measured for %s",
+                               units_seconds(stretch_seconds(data->window)).text);
+    if (data->has_window && json_is_object(warmup))
+        g_string_append_printf(line, " after a %swarm-up of %s",
+                               json_is_true(json_object_get(warmup, "settled")) ? "settled " : "",
+                               units_seconds(json_get_number(warmup, "seconds")).text);
+    print_line(out, "\n%s", line->str);
+}
+
+static double value_of(const Results *results, const char *prefix, const char *name)
+{
+    return metrics_get(results->metrics, prefix, name).value;
+}
+
+static void print_work(const Results *results, FILE *out)
+{
+    double rate = value_of(results, "work", "rate");
+    double asked = value_of(results, "work", "rate_asked");
+    double byte_rate = value_of(results, "work", "byte_rate");
+    if (isnan(rate))
+        return;
+    g_autoptr(GString) line = g_string_new(NULL);
+    g_string_printf(line, "%s messages at %s a second (%s%s)",
+                    units_count(value_of(results, "work", "messages")).text, units_count(rate).text,
+                    isnan(asked) ? "" : units_count(asked).text,
+                    isnan(asked) ? "unthrottled" : " asked for");
+    if (!isnan(byte_rate))
+        g_string_append_printf(line, ", %s/s", units_bytes(byte_rate).text);
+    print_line(out, "%s; the host was %s busy", line->str,
+               units_percent(value_of(results, "host", "cpu_busy")).text);
+}
+
+static void print_latencies(const Results *results, FILE *out)
+{
+    for (size_t i = 0; i < results->roles->len; i++) {
+        const RoleResults *role = results->roles->pdata[i];
+        const char *name = role->data->name;
+        if (role->latency)
+            print_line(out, "%s latency: p50 %s, p99 %s, p99.9 %s, max %s (over %s)", name,
+                       units_seconds(value_of(results, name, "latency.p50")).text,
+                       units_seconds(value_of(results, name, "latency.p99")).text,
+                       units_seconds(value_of(results, name, "latency.p99.9")).text,
+                       units_seconds(value_of(results, name, "latency.max")).text,
+                       units_seconds(value_of(results, name, "latency.seconds")).text);
+        else if (role->data->has_latency_log)
+            print_line(out, "%s latency: %s", name,
+                       metrics_get(results->metrics, name, "latency.p50").reason);
+    }
+}
+
+static void add_cost_row(Table *table, const Results *results, const RoleData *role)
+{
+    if (role->nodes->len > 1)
+        table_add(table, "%s (%u)", role->name, role->nodes->len);
+    else
+        table_add(table, "%s", role->name);
+    table_add(table, "%s", units_seconds(value_of(results, role->name, "cpu_per_message")).text);
+    table_add(table, "%s",
+              units_seconds(value_of(results, role->name, "jit_cpu_per_message")).text);
+    table_add(table, "%s", units_bytes(value_of(results, role->name, "alloc_per_message")).text);
+    table_add(table, "%s",
+              units_seconds(value_of(results, role->name, "lock_wait_per_message")).text);
+    table_add(table, "%s",
+              units_seconds(value_of(results, role->name, "gc_pause_per_message")).text);
+    double cores = value_of(results, role->name, "cpu_cores");
+    table_add(table, isnan(cores) ? "n/a" : "%.2f", cores);
+}
+
+static void print_costs(const Results *results, FILE *out)
+{
+    g_autoptr(Table) table = TABLE_NEW("for each message", ">CPU", ">of it JIT", ">allocated",
+                                       ">lock wait", ">GC pause", ">cores");
+    const GPtrArray *roles = results->data->roles;
+    for (size_t i = 0; i < roles->len; i++)
+        add_cost_row(table, results, roles->pdata[i]);
+    fputc('\n', out);
+    table_print(table, "", out);
+    double total = value_of(results, "cluster", "cpu_per_message");
+    if (!isnan(total))
+        print_line(out, "A message costs the servers %s of CPU.", units_seconds(total).text);
+}
+
+static void print_leads(const Results *results, FILE *out)
+{
+    g_autoptr(GString) lines = g_string_new(NULL);
+    for (size_t i = 0; i < results->roles->len; i++) {
+        const RoleResults *role = results->roles->pdata[i];
+        const HotRow *row =
+            role->cpu.table && role->cpu.table->row_count ? role->cpu.table->rows : NULL;
+        if (!row || !figure_is_known(role->cpu.per_message))
+            continue;
+        g_string_append_printf(lines, "\nHottest in %s: %s, %s a message (%s)", role->data->name,
+                               row->name, units_seconds(method_cost(&role->cpu, row->self)).text,
+                               units_percent(selection_share(role->cpu.selection, row->self)).text);
+    }
+    const GPtrArray *findings = results->data->diagnosis->findings;
+    for (size_t i = 0; i < MIN(findings->len, SHOWN_FINDINGS); i++) {
+        const Check *finding = findings->pdata[i];
+        g_string_append_printf(lines, "\nFinding (%s) in %s: %s",
+                               check_outcome_names[finding->outcome], finding->input->node,
+                               finding->title);
+    }
+    if (lines->len)
+        print_line(out, "%s", lines->str);
+}
+
+void results_print(const Results *results, FILE *out)
+{
+    print_validity(results, out);
+    print_subject(results->data, out);
+    if (!results->data->has_window)
+        return;
+    print_work(results, out);
+    print_latencies(results, out);
+    print_costs(results, out);
+    print_leads(results, out);
+}

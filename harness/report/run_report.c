@@ -1,0 +1,29 @@
+#include "report/run_report.h"
+
+#include "report/flame_graphs.h"
+#include "report/results_view.h"
+
+RunData *run_report_read(const char *path, GError **error)
+{
+    return run_data_read(path, flame_graphs_query().views, error);
+}
+
+static bool write_results(const Results *results, GError **error)
+{
+    g_autoptr(json_t) json = results_to_json(results);
+    g_autofree char *path = g_build_filename(results->data->run->path, RESULTS_FILE, NULL);
+    return json_write_file(path, json, error);
+}
+
+static bool write_flame_graphs(const RunData *data, GError **error)
+{
+    g_autoptr(GPtrArray) written = g_ptr_array_new_with_free_func(g_free);
+    GraphSet set = {{.total = true}, data->run->path, .by_role = true, .whole_cluster = true};
+    return flame_graphs_write(data->profile, &set, written, error);
+}
+
+bool run_report_write(const Results *results, GError **error)
+{
+    /* report.html joins this list. */
+    return write_results(results, error) && write_flame_graphs(results->data, error);
+}

@@ -1,0 +1,161 @@
+#include "verdict/node_costs.h"
+
+#include "profile/selection.h"
+#include "verdict/series_figures.h"
+
+enum {
+    FEWEST_COLLECTIONS = 3,
+    /* Their sum is then within 5% two times in three. */
+    FEWEST_ALLOCATION_SAMPLES = 400,
+};
+
+/* Profilers that start with the window are a moment late. */
+#define LEAST_RECORDED_SHARE 0.95
+
+static Figure from_source(double value, const char *source)
+{
+    Figure figure = figure_of(value);
+    figure.source = source;
+    return figure;
+}
+
+static Selection *samples_of(const RunData *data, const NodeData *node, View view)
+{
+    return selection_new(data->profile, view, &(TreeShape){.input = node->recording}, false);
+}
+
+static bool covers_window(const RunData *data, const NodeData *node)
+{
+    return node->facts &&
+           node->facts->sampled_seconds >= LEAST_RECORDED_SHARE * stretch_seconds(data->window);
+}
+
+static bool is_of_brief_thread(const Profile *profile, const Row *row, void *allocation)
+{
+    int64_t id = profile_thread(profile, row->thread)->java_id;
+    return id > 0 && !g_hash_table_contains(((ThreadAllocation *)allocation)->lasting, &id);
+}
+
+static Figure allocation_by_counters(const RunData *data, const NodeData *node)
+{
+    SeriesFigure lasting =
+        time_series_growth(node->allocation ? node->allocation->bytes : NULL, data->window);
+    if (lasting.reason)
+        return figure_of(NAN);
+    g_autoptr(Selection) all = samples_of(data, node, VIEW_ALLOC);
+    g_autoptr(Selection) brief =
+        selection_subset(all, is_of_brief_thread, (ThreadAllocation *)node->allocation);
+    double sampled_bytes = selection_value(brief, brief->total);
+    double brief_bytes = fmax(node->allocation->brief_bytes, sampled_bytes);
+    Figure figure = from_source(lasting.value + brief_bytes, "thread counters");
+    if (brief_bytes > 0.05 * figure.value)
+        figure.note = sampled_bytes > 0
+                          ? "what threads of under 3 s allocated is estimated from samples"
+                          : "some of what threads of under 3 s allocated is missing";
+    return figure;
+}
+
+static Figure allocation_by_collections(const RunData *data, const NodeData *node)
+{
+    const GcActivity *gc = node->gc_log ? node->gc : NULL;
+    double seconds = stretch_seconds(data->window);
+    if (!gc)
+        return figure_unknown("%s has no allocation counters and no GC log", node->name);
+    if (gc->heap_series->len < FEWEST_COLLECTIONS || !(gc->allocation_seconds >= seconds / 2))
+        return figure_unknown("%s has no allocation counters, and too few collections (%u) to "
+                              "tell from its GC log",
+                              node->name, gc->heap_series->len);
+    if (gc->allocation_is_lower_bound)
+        return figure_unknown("%s has no allocation counters, and its collector does not log all "
+                              "that is allocated",
+                              node->name);
+    return from_source(gc_allocation_rate(gc) * seconds, "GC log");
+}
+
+static Figure allocated_bytes(const RunData *data, const NodeData *node)
+{
+    Figure figure = allocation_by_counters(data, node);
+    if (!figure_is_known(figure))
+        figure = allocation_by_collections(data, node);
+    if (figure_is_known(figure) || !covers_window(data, node))
+        return figure;
+    g_autoptr(Selection) samples = samples_of(data, node, VIEW_ALLOC);
+    return samples->total.samples >= FEWEST_ALLOCATION_SAMPLES
+               ? from_source(selection_value(samples, samples->total), "allocation samples")
+               : figure;
+}
+
+static Figure lock_wait_seconds(const RunData *data, const NodeData *node)
+{
+    if (!node->recording)
+        return figure_unknown(node->is_profiled ? "%s has no recording" : "%s was not profiled",
+                              node->name);
+    if (!covers_window(data, node))
+        return figure_unknown("the recording of %s does not cover the window", node->name);
+    g_autoptr(Selection) waits = samples_of(data, node, VIEW_LOCK);
+    if (waits->total.samples)
+        return figure_of(selection_value(waits, waits->total));
+    return node->facts->records_locks ? figure_of(0)
+                                      : figure_unknown("%s did not record locks", node->name);
+}
+
+/* A log ends with its last line, so one that is silent in the window cannot show that it covers
+ * it. The node's CPU readings show that the JVM was there. */
+static Figure pause_figure(const NodeData *node, Figure cpu, bool wants_longest)
+{
+    const GcActivity *gc = node->gc;
+    if (!gc)
+        return figure_unknown("%s has no GC log", node->name);
+    if (gc->pause_reason)
+        return figure_unknown("%s: %s", node->name, gc->pause_reason);
+    if (!figure_is_known(cpu))
+        return cpu;
+    if (!gc->pauses.count)
+        return figure_of(0);
+    return figure_of(wants_longest ? gc_pause_percentile_seconds(gc, 100)
+                                   : gc_pause_total_seconds(gc));
+}
+
+static Figure throttled_share(const RunData *data, const NodeData *node)
+{
+    Figure periods = node_figure(data, node, "periods", time_series_growth);
+    /* Without a quota the kernel counts no periods. */
+    if (periods.value == 0)
+        return periods;
+    return figure_ratio(node_figure(data, node, "throttled_periods", time_series_growth), periods);
+}
+
+Costs node_costs(const RunData *data, const NodeData *node)
+{
+    static const char *const counters[COST_COUNT] = {
+        [COST_CPU] = "cpu_s",
+        [COST_JIT_CPU] = "jit_cpu_s",
+        [COST_DISK_READ] = "disk_read_bytes",
+        [COST_DISK_WRITE] = "disk_write_bytes",
+        [COST_NET_RECEIVED] = "net_received_bytes",
+        [COST_NET_SENT] = "net_sent_bytes",
+    };
+    Costs costs;
+    for (Cost cost = 0; cost < COST_COUNT; cost++)
+        costs.of[cost] = counters[cost]
+                             ? node_figure(data, node, counters[cost], time_series_growth)
+                             : window_seconds(data);
+    if (!data->has_window)
+        return costs;
+    costs.of[COST_ALLOC] = allocated_bytes(data, node);
+    costs.of[COST_LOCK_WAIT] = lock_wait_seconds(data, node);
+    costs.of[COST_GC_PAUSE] = pause_figure(node, costs.of[COST_CPU], false);
+    costs.of[COST_GC_PAUSE_MAX] = pause_figure(node, costs.of[COST_CPU], true);
+    costs.of[COST_MEMORY_MAX] = node_figure(data, node, "memory_bytes", time_series_max);
+    costs.of[COST_THROTTLED] = throttled_share(data, node);
+    return costs;
+}
+
+Costs costs_combine(const Costs *a, const Costs *b)
+{
+    Costs both;
+    for (Cost cost = 0; cost < COST_COUNT; cost++)
+        both.of[cost] = cost < COST_GC_PAUSE_MAX ? figure_sum(a->of[cost], b->of[cost])
+                                                 : figure_max(a->of[cost], b->of[cost]);
+    return both;
+}

@@ -1,0 +1,222 @@
+#include "verdict/run_data.h"
+
+#include <math.h>
+
+#include "base/error.h"
+#include "spec/finding_rule.h"
+
+enum {
+    /* Moments take memory for each stack in each step, so a long window has longer steps. */
+    MOST_TIME_STEPS = 120,
+    NS_PER_SECOND = 1000000000,
+};
+
+static void node_free(void *pointer)
+{
+    NodeData *node = pointer;
+    gc_report_free(node->gc_log);
+    g_free(node);
+}
+
+static void role_free(void *pointer)
+{
+    RoleData *role = pointer;
+    g_ptr_array_unref(role->nodes);
+    latencies_free(role->latencies);
+    g_free(role);
+}
+
+const RoleData *run_data_role(const RunData *data, const char *name)
+{
+    for (size_t i = 0; i < data->roles->len; i++)
+        if (strcmp(((RoleData *)data->roles->pdata[i])->name, name) == 0)
+            return data->roles->pdata[i];
+    return NULL;
+}
+
+static bool list_nodes(RunData *data, GError **error)
+{
+    size_t i = 0;
+    const json_t *entry = NULL;
+    json_array_foreach(run_data_manifest(data, "nodes"), i, entry) {
+        NodeData node = {json_get_text(entry, "node"), json_get_text(entry, "role"),
+                         json_is_true(json_object_get(entry, "profiled"))};
+        const char *kind = json_get_text(entry, "kind");
+        if (!node.name || !node.role)
+            return fail_input(error, "%s/manifest.json: nodes[%zu] needs a node and a role",
+                              data->run->path, i);
+        if (g_strcmp0(kind, "job") == 0)
+            continue;
+        RoleData *role = (RoleData *)run_data_role(data, node.role);
+        if (!role) {
+            role = g_new(RoleData, 1);
+            *role = (RoleData){node.role, g_strcmp0(kind, "load") == 0,
+                               g_ptr_array_new_with_free_func(node_free)};
+            g_ptr_array_add(data->roles, role);
+        }
+        g_ptr_array_add(role->nodes, g_memdup2(&node, sizeof node));
+    }
+    return true;
+}
+
+/* Messages name files as they were opened; what is kept must not depend on where the run is. */
+static void warn(RunData *data, const char *message)
+{
+    g_autofree char *folder = g_build_filename(data->run->path, "nodes/", NULL);
+    g_autofree char *spec = g_build_filename(data->run->path, "spec.yaml", NULL);
+    GString *line = g_string_new(message);
+    g_string_replace(line, folder, "nodes/", 0);
+    g_string_replace(line, spec, "spec.yaml", 0);
+    g_ptr_array_add(data->warnings, g_string_free(line, FALSE));
+}
+
+static void warn_all(RunData *data, const GPtrArray *messages)
+{
+    for (size_t i = 0; i < messages->len; i++)
+        warn(data, messages->pdata[i]);
+}
+
+static bool read_recordings(RunData *data, unsigned views, GError **error)
+{
+    g_autoptr(GPtrArray) inputs = inputs_new();
+    if (!inputs_add_run(inputs, data->run, RUN_RECORDINGS, NULL, NULL, error))
+        return false;
+    data->jvm_watch = jvm_watch_new();
+    Query query = diagnosis_query(data->jvm_watch);
+    data->allocation_watch = allocation_watch_new(data->window, query.observer);
+    query.observer = allocation_watch_observer(data->allocation_watch);
+    query.views |= views;
+    query.time_step_ns = data->time_step_ns;
+    query.skip_unusable = true;
+    data->profile = profile_read(inputs, &query, error);
+    if (data->profile)
+        warn_all(data, data->profile->warnings);
+    return data->profile != NULL;
+}
+
+static void find_recording(const RunData *data, NodeData *node)
+{
+    const GPtrArray *inputs = data->profile->inputs;
+    for (size_t i = 0; i < inputs->len && !node->recording; i++) {
+        const Input *input = inputs->pdata[i];
+        if (strcmp(input->node, node->name) != 0)
+            continue;
+        node->recording = input;
+        node->facts = jvm_watch_facts(data->jvm_watch, input);
+        node->allocation = allocation_watch_result(data->allocation_watch, input);
+    }
+}
+
+/* Those of one role or one node; the array borrows them. */
+static GPtrArray *choose_inputs(const GPtrArray *inputs, const char *role, const char *node)
+{
+    GPtrArray *chosen = g_ptr_array_new();
+    for (size_t i = 0; i < inputs->len; i++) {
+        Input *input = inputs->pdata[i];
+        if (role ? strcmp(input->role, role) == 0 : strcmp(input->node, node) == 0)
+            g_ptr_array_add(chosen, input);
+    }
+    return chosen;
+}
+
+static void read_gc(RunData *data, NodeData *node, const GPtrArray *all_logs)
+{
+    g_autoptr(GPtrArray) logs = choose_inputs(all_logs, NULL, node->name);
+    g_autoptr(GError) failure = NULL;
+    if (logs->len)
+        node->gc_log = gc_report_read(logs, (GcRequest){.keep_series = true}, &failure);
+    if (failure)
+        warn(data, failure->message);
+    if (node->gc_log && node->gc_log->jvms->len)
+        node->gc = node->gc_log->jvms->pdata[0];
+    const GcActivity *recorded = node->facts ? node->facts->gc : NULL;
+    if (recorded && !recorded->pause_reason && (!node->gc || node->gc->pause_reason))
+        node->gc = recorded;
+}
+
+static void read_latencies(RunData *data, RoleData *role, const GPtrArray *all_logs)
+{
+    g_autoptr(GPtrArray) logs = choose_inputs(all_logs, role->name, NULL);
+    g_autoptr(GError) failure = NULL;
+    role->has_latency_log = logs->len > 0;
+    if (logs->len)
+        role->latencies = latencies_read(logs, NULL, &failure);
+    if (failure)
+        warn(data, failure->message);
+    if (role->latencies)
+        warn_all(data, role->latencies->damage);
+}
+
+static bool read_logs(RunData *data, GError **error)
+{
+    g_autoptr(GPtrArray) gc_logs = inputs_new();
+    g_autoptr(GPtrArray) latency_logs = inputs_new();
+    if (!inputs_add_run(gc_logs, data->run, RUN_GC_LOGS, NULL, NULL, error) ||
+        !inputs_add_run(latency_logs, data->run, RUN_LATENCY_LOGS, NULL, NULL, error))
+        return false;
+    for (size_t i = 0; i < data->roles->len; i++) {
+        RoleData *role = data->roles->pdata[i];
+        read_latencies(data, role, latency_logs);
+        for (size_t j = 0; j < role->nodes->len; j++) {
+            find_recording(data, role->nodes->pdata[j]);
+            read_gc(data, role->nodes->pdata[j], gc_logs);
+        }
+    }
+    return true;
+}
+
+static void find_faults(RunData *data)
+{
+    g_autoptr(Pool) pool = pool_new();
+    g_autoptr(GError) failure = NULL;
+    const GPtrArray *rules = NULL;
+    if (data->profile->inputs->len)
+        rules = finding_rules_load(pool, (const char *[]){data->run->path, NULL},
+                                   (const char *[]){NULL}, &failure);
+    if (failure)
+        warn(data, failure->message);
+    data->diagnosis = diagnose(data->profile, data->jvm_watch, &(TreeShape){0}, rules);
+}
+
+static void find_window(RunData *data)
+{
+    Stretch window = {0};
+    data->has_window = run_directory_window(data->run, &window.start_ms, &window.end_ms) &&
+                       window.end_ms < INT64_MAX / 1000000;
+    if (!data->has_window)
+        return;
+    window.is_cut_short = g_strcmp0(json_get_text(data->run->manifest, "status"), "complete") != 0;
+    data->window = window;
+    data->time_step_ns = (int64_t)ceil(stretch_seconds(window) / MOST_TIME_STEPS) * NS_PER_SECOND;
+}
+
+RunData *run_data_read(const char *path, unsigned views, GError **error)
+{
+    g_autoptr(RunData) data = g_new(RunData, 1);
+    *data = (RunData){run_directory_open(path, error),
+                      .roles = g_ptr_array_new_with_free_func(role_free),
+                      .warnings = g_ptr_array_new_with_free_func(g_free)};
+    if (!data->run || !list_nodes(data, error))
+        return NULL;
+    find_window(data);
+    data->series = run_series_read(data->run, data->warnings, error);
+    if (!data->series || !read_recordings(data, views, error) || !read_logs(data, error))
+        return NULL;
+    find_faults(data);
+    return g_steal_pointer(&data);
+}
+
+void run_data_free(RunData *data)
+{
+    if (!data)
+        return;
+    diagnosis_free(data->diagnosis);
+    g_ptr_array_unref(data->roles);
+    allocation_watch_free(data->allocation_watch);
+    jvm_watch_free(data->jvm_watch);
+    profile_free(data->profile);
+    run_series_free(data->series);
+    g_ptr_array_unref(data->warnings);
+    run_directory_free(data->run);
+    g_free(data);
+}

@@ -1,0 +1,9 @@
+/* Whether a run's numbers should be believed. Both need the metrics. */
+#pragma once
+
+#include "verdict/results.h"
+
+/* Fills in the checks, the problems and is_valid. */
+void validity_judge(Results *results);
+
+void validity_add_warnings(Results *results);

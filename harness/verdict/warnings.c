@@ -1,0 +1,100 @@
+/* What a reader should know of a run that does not make it invalid. */
+#include "base/units.h"
+#include "verdict/series_figures.h"
+#include "verdict/validity.h"
+
+#define OTHER_CPU_LIMIT 0.20
+#define EDGE_DOUBT_LIMIT 0.02
+
+G_GNUC_PRINTF(2, 3) static void warn(Results *results, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(results->warnings, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
+static void warn_of_warmup(Results *results)
+{
+    const json_t *warmup = run_data_manifest(results->data, "warmup");
+    const json_t *settled = json_object_get(warmup, "settled");
+    if (!json_is_object(warmup) || json_is_true(settled))
+        return;
+    UnitText length = units_seconds(json_get_number(warmup, "seconds"));
+    if (!json_is_false(settled)) {
+        warn(results, "The warm-up of %s was too short to tell whether it had settled.",
+             length.text);
+        return;
+    }
+    g_autoptr(GString) parts = g_string_new(NULL);
+    size_t i = 0;
+    const json_t *part = NULL;
+    json_array_foreach(json_object_get(warmup, "unsettled"), i, part) {
+        if (json_is_string(part))
+            g_string_append_printf(parts, "%s%s", i ? ", " : "", json_string_value(part));
+    }
+    warn(results, "The warm-up had not settled after %s (%s); a longer one may lower the costs.",
+         length.text, parts->str);
+}
+
+/* How far from its time a reading at that edge may have been taken. */
+static int64_t edge_doubt_ms(const TimeSeries *series, int64_t edge_ms)
+{
+    int64_t doubt_ms = 0;
+    for (size_t i = 0; series && i < series->points->len; i++) {
+        const SeriesPoint *point = time_series_point(series, i);
+        if (point->is_extra && ABS(point->time_ms - point->slack_ms - edge_ms) < 400)
+            doubt_ms = MAX(doubt_ms, point->slack_ms);
+    }
+    return doubt_ms;
+}
+
+static void warn_of_count(Results *results)
+{
+    const RunData *data = results->data;
+    Figure messages = metrics_get(results->metrics, "work", "messages");
+    DefinedSeries counter = work_series(data, "messages");
+    if (messages.note)
+        warn(results, "The count of messages is not exact: %s.", messages.note);
+    int64_t doubt_ms = 0;
+    for (size_t i = 0; messages.value > 0 && i < counter.role->nodes->len; i++) {
+        const NodeData *node = counter.role->nodes->pdata[i];
+        const TimeSeries *series = run_series_of_spec(data->series, node->name, counter.name);
+        doubt_ms = MAX(doubt_ms, edge_doubt_ms(series, data->window.start_ms) +
+                                     edge_doubt_ms(series, data->window.end_ms));
+    }
+    double share = (double)doubt_ms / 1000 / stretch_seconds(data->window);
+    if (share > EDGE_DOUBT_LIMIT)
+        warn(results, "The counters answered slowly, so the count of messages may be off by %s.",
+             units_percent(share).text);
+}
+
+static void repeat_texts(Results *results, const char *owner, const json_t *texts)
+{
+    size_t i = 0;
+    const json_t *text = NULL;
+    json_array_foreach(texts, i, text) {
+        if (json_is_string(text))
+            warn(results, "%s%s%s", owner ? owner : "", owner ? ": " : "", json_string_value(text));
+    }
+}
+
+void validity_add_warnings(Results *results)
+{
+    const RunData *data = results->data;
+    warn_of_warmup(results);
+    warn_of_count(results);
+    double other = metrics_get(results->metrics, "host", "cpu_other").value;
+    if (other > OTHER_CPU_LIMIT)
+        warn(results, "Work outside the cluster took %s of the host's CPUs.",
+             units_percent(other).text);
+    for (size_t i = 0; i < data->warnings->len; i++)
+        warn(results, "%s", (char *)data->warnings->pdata[i]);
+    size_t i = 0;
+    const json_t *recording = NULL;
+    json_array_foreach(run_data_manifest(data, "recordings"), i, recording) {
+        repeat_texts(results, json_get_text(recording, "node"),
+                     json_object_get(recording, "warnings"));
+    }
+    repeat_texts(results, NULL, run_data_manifest(data, "notes"));
+}
