@@ -1,5 +1,7 @@
 #include "profile/frame_match.h"
 
+#include <string.h>
+
 #include "base/error.h"
 
 static bool is_same_character(char a, char b)
@@ -31,14 +33,48 @@ static bool matches(const char *pattern, const char *name)
     return !*pattern;
 }
 
+/* The longest part that a matching name must hold letter for letter. */
+static char *longest_literal(const char *pattern)
+{
+    const char *longest = pattern;
+    size_t longest_length = 0;
+    while (*pattern) {
+        size_t length = strcspn(pattern, "*?./");
+        if (length > longest_length) {
+            longest = pattern;
+            longest_length = length;
+        }
+        pattern += MAX(length, 1);
+    }
+    return g_strndup(longest, longest_length);
+}
+
+/* The profile's names lie end to end, so one search for a literal finds the few worth matching. */
+static void mark_names(const Profile *profile, const char *pattern, bool *by_name)
+{
+    const Interner *names = &profile->names;
+    const uint8_t *end = names->bytes + names->offsets[names->count];
+    g_autofree char *literal = longest_literal(pattern);
+    for (uint32_t name = 0; name < names->count; name++) {
+        const uint8_t *from = interner_get(names, name);
+        const uint8_t *found = memmem(from, (size_t)(end - from), literal, strlen(literal));
+        if (!found)
+            return;
+        while (names->bytes + names->offsets[name + 1] <= found)
+            name++;
+        by_name[name] |= matches(pattern, profile_name(profile, name));
+    }
+}
+
 FrameMatch *frame_match_new(const Profile *profile, const char *const *patterns)
 {
+    g_autofree bool *by_name = g_new0(bool, profile->names.count);
+    for (; *patterns; patterns++)
+        mark_names(profile, *patterns, by_name);
     FrameMatch *match = g_new(FrameMatch, 1);
-    *match = (FrameMatch){profile, g_new0(bool, profile->frames.count + 1)};
+    *match = (FrameMatch){g_new0(bool, profile->frames.count + 1)};
     for (uint32_t i = 0; i < profile->frames.count; i++) {
-        const char *name = profile_name(profile, profile_frame(profile, i)->name);
-        for (const char *const *pattern = patterns; *pattern && !match->by_frame[i]; pattern++)
-            match->by_frame[i] = matches(*pattern, name);
+        match->by_frame[i] = by_name[profile_frame(profile, i)->name];
         match->any |= match->by_frame[i];
     }
     return match;

@@ -5,7 +5,6 @@
 #include "profile/profile.h"
 
 typedef struct {
-    const Profile *profile;
     bool *by_frame; /* for each of the profile's frames, whether it matches */
     bool any;
 } FrameMatch;

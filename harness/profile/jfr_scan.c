@@ -357,5 +357,7 @@ bool scan_chunk(Scan *scan, JfrChunk *chunk, const ScanRules *rules, GError **er
     if (stop != chunk->end)
         return jfr_chunk_fail_record(chunk, stop, error);
     bool needs_pools = scan->group_count || scan->batches->len || scan->addresses->len;
-    return (!needs_pools && !rules->query->observer) || jfr_chunk_read_pools(chunk, error);
+    if (needs_pools)
+        return jfr_chunk_read_pools(chunk, error);
+    return !rules->query->observer || jfr_chunk_read_pools_except_code(chunk, error);
 }

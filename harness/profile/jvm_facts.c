@@ -5,13 +5,19 @@
 
 #include "base/saturate.h"
 #include "profile/chunk_census.h"
+#include "profile/event_source.h"
 #include "profile/gc_scan.h"
+
+enum {
+    EXCEPTIONS_WORTH_NAMING = 100
+};
 
 typedef struct {
     JvmFacts *facts;
     Window window; /* within the file's own time */
     GString *text;
     GString *other_text;
+    KeyMap thrown_by_key; /* of the current chunk */
     GcScan *gc;
     double jdk_seconds;
     double profiler_seconds;
@@ -65,16 +71,31 @@ static void take_exception_count(void *context, JfrValue event)
 static void take_exception(void *context, JfrValue event)
 {
     Reader *reader = context;
-    if (!window_contains(reader->window, jfr_nanoseconds(jfr_get(event, "startTime"))) ||
-        !jfr_text(jfr_get(jfr_get(event, "thrownClass"), "name"), reader->text))
-        return;
-    g_strdelimit(reader->text->str, "/", '.');
-    uint64_t *count = g_hash_table_lookup(reader->facts->thrown, reader->text->str);
-    if (!count) {
-        count = g_new0(uint64_t, 1);
-        g_hash_table_insert(reader->facts->thrown, g_strdup(reader->text->str), count);
+    uint64_t key = jfr_get(event, "thrownClass").key;
+    if (window_has_event(reader->window, event))
+        key_map_set(&reader->thrown_by_key, key, key_map_get(&reader->thrown_by_key, key) + 1);
+}
+
+/* Classes cost far more to read than the events, so a chunk with few exceptions goes without. */
+static void name_exceptions(Reader *reader, JfrChunk *chunk)
+{
+    const JfrType *class_type = jfr_metadata_find(chunk->metadata, "java.lang.Class");
+    bool has_classes = false;
+    for (size_t i = 0; i < reader->thrown_by_key.slot_count; i++) {
+        KeySlot slot = reader->thrown_by_key.slots[i];
+        if (slot.value < EXCEPTIONS_WORTH_NAMING)
+            continue;
+        if (!has_classes && jfr_is_null(jfr_chunk_constant(chunk, class_type, slot.key)))
+            has_classes = jfr_chunk_read_pools(chunk, NULL);
+        if (!jfr_text(jfr_get(jfr_chunk_constant(chunk, class_type, slot.key), "name"),
+                      reader->text))
+            continue;
+        char *name = g_strdelimit(g_strdup(reader->text->str), "/", '.');
+        const uint64_t *earlier = g_hash_table_lookup(reader->facts->thrown, name);
+        uint64_t count = slot.value + (earlier ? *earlier : 0);
+        g_hash_table_insert(reader->facts->thrown, name, g_memdup2(&count, sizeof count));
     }
-    (*count)++;
+    key_map_clear(&reader->thrown_by_key);
 }
 
 static void take_compile_time(void *context, JfrValue event)
@@ -196,6 +217,7 @@ static void watch_chunk(void *context, JfrChunk *chunk, const GArray *settings)
         take_setting(reader, g_array_index(settings, JfrValue, i));
     if (!is_profilers)
         census_rules_apply(jdk_events, chunk, reader);
+    name_exceptions(reader, chunk);
     gc_scan_add_chunk(reader->gc, chunk);
 }
 

@@ -8,8 +8,8 @@
 #define DEFAULT_LEAK_TAIL 0.1
 
 /* Is shown each recording's sound chunks as they are read: one at a time, in file order, with their
- * pools. `settings` holds a chunk's jdk.ActiveSetting events, as JfrValue, if a CPU view is read.
- */
+ * pools, though perhaps not those of code. `settings` holds a chunk's jdk.ActiveSetting events, as
+ * JfrValue, if a CPU view is read. */
 typedef struct {
     void (*begin)(void *context, const Input *input, const JfrFile *file);
     void (*chunk)(void *context, JfrChunk *chunk, const GArray *settings);

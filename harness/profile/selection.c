@@ -28,6 +28,20 @@ static void take_row(Selection *selection, const Row *row, bool with_idle)
         g_ptr_array_add(selection->rows, (Row *)row);
 }
 
+/* Rows are in the order of their inputs. */
+static size_t first_row_of(const Profile *profile, View view, size_t input)
+{
+    size_t low = 0;
+    for (size_t high = profile->views[view].rows->len; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (profile_row(profile, view, middle)->input < input)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 Selection *selection_new(const Profile *profile, View view, const TreeShape *shape, bool with_idle)
 {
     const ViewRows *all = &profile->views[view];
@@ -40,10 +54,12 @@ Selection *selection_new(const Profile *profile, View view, const TreeShape *sha
             take_row(selection, profile_row(profile, view, paths.paths[i].row), with_idle);
         return selection;
     }
-    for (size_t i = 0; i < all->rows->len; i++) {
-        const Row *row = profile_row(profile, view, i);
-        if (tree_shape_takes(shape, profile->inputs->pdata[row->input]))
-            take_row(selection, row, with_idle);
+    for (size_t input = 0; input < profile->inputs->len; input++) {
+        if (!tree_shape_takes(shape, profile->inputs->pdata[input]))
+            continue;
+        size_t end = first_row_of(profile, view, input + 1);
+        for (size_t i = first_row_of(profile, view, input); i < end; i++)
+            take_row(selection, profile_row(profile, view, i), with_idle);
     }
     return selection;
 }

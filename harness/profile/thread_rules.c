@@ -36,7 +36,8 @@ static void say_most_thrown(const Subject *subject, Check *check)
         }
     }
     if (most)
-        check_say(check, "Most often: %s (%s events)", most, units_count((double)most_count).text);
+        check_say(check, "Most often: %s (at least %s events)", most,
+                  units_count((double)most_count).text);
 }
 
 static void check_exceptions(const Subject *subject, Check *check)

@@ -216,4 +216,5 @@ Test(diagnose, sees_leak_detection_in_a_real_broker)
 {
     g_autoptr(json_t) answer = DIAGNOSE(shared_path("pulsar/broker-5.0.1-jdk25.jfr.gz"));
     assert_found(answer, "netty-leak-detection", "ResourceLeakDetector");
+    assert_found(answer, "exception-storm", "Most often: io.netty.util.ResourceLeakDetector");
 }
