@@ -1,7 +1,9 @@
 #include "report/run_report.h"
 
+#include "base/files.h"
 #include "report/flame_graphs.h"
 #include "report/results_view.h"
+#include "report/run_page.h"
 
 RunData *run_report_read(const char *path, GError **error)
 {
@@ -22,8 +24,16 @@ static bool write_flame_graphs(const RunData *data, GError **error)
     return flame_graphs_write(data->profile, &set, written, error);
 }
 
+static bool write_page(const Results *results, GError **error)
+{
+    g_autoptr(GString) page = g_string_new(NULL);
+    write_run_page(page, results);
+    g_autofree char *path = g_build_filename(results->data->run->path, REPORT_FILE, NULL);
+    return file_write(path, page->str, (gssize)page->len, error);
+}
+
 bool run_report_write(const Results *results, GError **error)
 {
-    /* report.html joins this list. */
-    return write_results(results, error) && write_flame_graphs(results->data, error);
+    return write_results(results, error) && write_page(results, error) &&
+           write_flame_graphs(results->data, error);
 }

@@ -183,6 +183,7 @@ static void find_window(RunData *data)
     Stretch window = {0};
     data->has_window = run_directory_window(data->run, &window.start_ms, &window.end_ms) &&
                        window.end_ms < INT64_MAX / 1000000;
+    data->time_step_ns = NS_PER_SECOND;
     if (!data->has_window)
         return;
     window.is_cut_short = g_strcmp0(json_get_text(data->run->manifest, "status"), "complete") != 0;

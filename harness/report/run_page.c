@@ -1,0 +1,246 @@
+/* The data of web/run-page.js, whose types describe it. */
+#include "report/run_page.h"
+
+#include <string.h>
+
+#include "report/diagnosis.h"
+#include "report/figures.h"
+#include "report/page.h"
+#include "report/results_view.h"
+#include "report/run_graphs.h"
+#include "report/run_timeline.h"
+#include "verdict/log_warnings.h"
+
+enum {
+    HOT_ROWS = 15,
+    CURVE_STEPS = 20,          /* from one nine of a percentile to the next */
+    SCRIPT_BYTES = 250 * 1000, /* room for the page's code */
+};
+
+/* Pages get shared, so a message keeps only the last name of any absolute path. The run's own files
+ * are named from its folder, wherever that is now. */
+static json_t *shareable_text(const RunDirectory *run, const char *text)
+{
+    if (!text)
+        return json_null();
+    g_autofree char *nodes = g_build_filename(run->path, "nodes", NULL);
+    g_autoptr(GString) moved = g_string_new(text);
+    g_string_replace(moved, nodes, "nodes", 0);
+    g_autoptr(GRegex) folders =
+        g_regex_new("(?<![^\\s'\"=(,])/(?:[^\\s'\",/]+/)+(?=[^\\s/])", G_REGEX_RAW, 0, NULL);
+    g_autofree char *cut = g_regex_replace_literal(folders, moved->str, -1, 0, ".../", 0, NULL);
+    return json_text(cut);
+}
+
+/* A copy, with all its strings made so. */
+static json_t *shareable(const RunDirectory *run, const json_t *value)
+{
+    if (json_is_string(value)) {
+        const char *text = json_string_value(value);
+        return strchr(text, '/') ? shareable_text(run, text) : json_string(text);
+    }
+    json_t *copy = value ? json_copy((json_t *)value) : json_null();
+    size_t i;
+    const char *key;
+    json_t *member;
+    json_array_foreach(copy, i, member)
+        json_array_set_new(copy, i, shareable(run, member));
+    json_object_foreach(copy, key, member)
+        json_object_set_new(copy, key, shareable(run, member));
+    return copy;
+}
+
+static json_t *texts_json(const GPtrArray *texts)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < texts->len; i++)
+        json_array_append_new(array, json_text(texts->pdata[i]));
+    return array;
+}
+
+static json_t *about_json(const RunData *data)
+{
+    static const char *const keys[] = {
+        "name",   "program_version", "commit", "dirty", "software", "started_ms",  "ended_ms",
+        "warmup", "timings",         "notes",  "nodes", "tuned",    "environment", "shortcuts",
+    };
+    json_t *about = json_object();
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        json_object_set(about, keys[i], (json_t *)run_data_manifest(data, keys[i]));
+    json_t *jdks = json_array();
+    const char *name;
+    json_t *role;
+    json_object_foreach(json_object_get(run_data_manifest(data, "subject"), "roles"), name, role)
+        json_array_append(jdks, json_object_get(role, "jdk"));
+    json_object_set_new(about, "jdks", jdks);
+    return about;
+}
+
+static json_t *findings_json(const Diagnosis *diagnosis)
+{
+    g_autoptr(json_t) whole = diagnosis_to_json(diagnosis);
+    json_t *findings = json_incref(json_object_get(whole, "findings"));
+    size_t i;
+    json_t *finding;
+    json_array_foreach(findings, i, finding)
+        json_object_del(finding, "path");
+    return findings;
+}
+
+/* Steps that are even on an axis of nines, as far as the count can tell them apart. */
+static json_t *curve_json(const LatencySeries *latency)
+{
+    json_t *points = json_array();
+    double count = (double)hdr_histogram_count(latency->histogram);
+    double last = MAX(ceil(log10(count)), 4) * CURVE_STEPS;
+    for (int step = 1; step <= last + 1; step++) {
+        double percentile = 100 - 100 * pow(10, -(double)step / CURVE_STEPS);
+        /* The median takes the place of the step next to it. */
+        percentile = step > last ? 100 : fabs(percentile - 50) < 1 ? 50 : percentile;
+        json_array_append_new(
+            points, json_pack("[ff]", percentile, latency_percentile_seconds(latency, percentile)));
+    }
+    return json_object_of((JsonMember[]){
+        {"role", json_text(latency->role)},
+        {"count", json_whole(count)},
+        {"start_ms", json_integer(latency->start_ms)},
+        {"end_ms", json_integer(latency->end_ms)},
+        {"resolution", json_finite(latency->unit_seconds)},
+        {"points", points},
+        {0},
+    });
+}
+
+static json_t *hot_rows_json(const HotTable *table, const Selection *selection)
+{
+    json_t *rows = json_array();
+    for (size_t i = 0; i < MIN(table->row_count, HOT_ROWS) && table->rows[i].self.samples; i++) {
+        const HotRow *row = &table->rows[i];
+        json_array_append_new(rows,
+                              json_pack("{so so so}", "name", json_text(row->name), "self",
+                                        json_finite(selection_share(selection, row->self)), "total",
+                                        json_finite(selection_share(selection, row->total))));
+    }
+    return rows;
+}
+
+/* The results' own table is by the first of the three groupings. */
+static json_t *hot_json(const MethodCosts *costs, const Grouping groupings[3])
+{
+    const Selection *selection = costs->selection;
+    if (!costs->table)
+        return json_null();
+    json_t *by =
+        json_pack("{so}", grouping_names[groupings[0]], hot_rows_json(costs->table, selection));
+    for (size_t i = 1; i < 3; i++) {
+        g_autoptr(HotTable) table = hot_table_build(selection, (HotOptions){.by = groupings[i]});
+        json_object_set_new(by, grouping_names[groupings[i]], hot_rows_json(table, selection));
+    }
+    return json_pack("{sI so so}", "samples", (json_int_t)selection->total.samples, "value",
+                     json_finite(selection_value(selection, selection->total)), "by", by);
+}
+
+static void add_role_details(json_t *page, const Results *results)
+{
+    json_t *latency = json_array();
+    json_t *hot = json_array();
+    for (size_t i = 0; i < results->roles->len; i++) {
+        const RoleResults *role = results->roles->pdata[i];
+        if (role->latency)
+            json_array_append_new(latency, curve_json(role->latency));
+        if (role->cpu.table || role->alloc.table)
+            json_array_append_new(
+                hot, json_pack("{so so so}", "role", json_text(role->data->name), "cpu",
+                               hot_json(&role->cpu, (Grouping[]){BY_METHOD, BY_PACKAGE, BY_POOL}),
+                               "alloc",
+                               hot_json(&role->alloc, (Grouping[]){BY_SITE, BY_TYPE, BY_POOL})));
+    }
+    json_object_set_new(page, "latency", latency);
+    json_object_set_new(page, "hot", hot);
+}
+
+static json_t *log_kind_json(const LogKind *kind)
+{
+    json_t *nodes = json_array();
+    for (size_t i = 0; i < kind->nodes->len; i++) {
+        const NodeCount *node = &g_array_index(kind->nodes, NodeCount, i);
+        json_array_append_new(nodes,
+                              json_pack("[oI]", json_text(node->node), (json_int_t)node->count));
+    }
+    const char *start = kind->example->str + kind->message_offset;
+    g_autofree char *message = g_strndup(start, strcspn(start, "\n"));
+    return json_object_of((JsonMember[]){
+        {"error", json_boolean(kind->is_error)},
+        {"count", json_integer((json_int_t)kind->count)},
+        {"in_window", json_whole(kind->dated ? (double)kind->in_window : NAN)},
+        {"nodes", nodes},
+        {"message", json_text(message)},
+        {"example", json_text(kind->example->str)},
+        {"line", json_integer((json_int_t)kind->line)},
+        {0},
+    });
+}
+
+static json_t *logs_json(const LogWarnings *logs)
+{
+    json_t *kinds = json_array();
+    for (size_t i = 0; i < logs->kinds->len; i++)
+        json_array_append_new(kinds, log_kind_json(logs->kinds->pdata[i]));
+    return json_pack("{so sI si}", "kinds", kinds, "ungrouped", (json_int_t)logs->ungrouped, "read",
+                     (int)logs->logs_read);
+}
+
+/* Each environment variable that the saved spec refers to, and whether it is a secret. */
+static json_t *variables_json(const RunDirectory *run)
+{
+    g_autofree char *path = g_build_filename(run->path, "spec.yaml", NULL);
+    g_autofree char *spec = NULL;
+    if (!g_file_get_contents(path, &spec, NULL, NULL))
+        return json_null();
+    g_autoptr(GRegex) reference =
+        g_regex_new("(?<!\\$)\\$\\{(env|secret):([!-|~]+)\\}", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    json_t *variables = json_object();
+    for (g_regex_match(reference, spec, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *form = g_match_info_fetch(match, 1);
+        g_autofree char *name = g_match_info_fetch(match, 2);
+        if (!json_is_true(json_object_get(variables, name)))
+            json_object_set_new(variables, name, json_boolean(g_str_equal(form, "secret")));
+    }
+    return variables;
+}
+
+static json_t *page_json(const Results *results)
+{
+    const RunData *data = results->data;
+    g_autoptr(LogWarnings) logs = log_warnings_read(data->run);
+    /* These may quote the host. The rest is from inside the containers. */
+    g_autoptr(json_t) messages = json_object_of((JsonMember[]){
+        {"about", about_json(data)},
+        {"results", results_to_json(results)},
+        {"findings", findings_json(data->diagnosis)},
+        {"logDamage", texts_json(logs->damage)},
+        {0},
+    });
+    json_t *page = shareable(data->run, messages);
+    json_object_set_new(page, "timeline", run_timeline_json(data));
+    json_object_set_new(page, "logs", logs_json(logs));
+    json_object_set_new(page, "variables", variables_json(data->run));
+    add_role_details(page, results);
+    return page;
+}
+
+void write_run_page(GString *out, const Results *results)
+{
+    const char *name = json_string_value(run_data_manifest(results->data, "name"));
+    g_autofree char *title = g_strdup_printf("%s · pprof-cluster", name ? name : "A run");
+    g_autoptr(json_t) data = page_json(results);
+    size_t start = out->len;
+    page_begin(out, title);
+    page_add_style(out, "run-page.css");
+    page_add_json(out, "run", data, DATA_GZIPPED);
+    size_t used = MIN(out->len - start + SCRIPT_BYTES, RUN_PAGE_MAX_BYTES);
+    run_graphs_add(out, results->data, RUN_PAGE_MAX_BYTES - used);
+    page_end(out, "run-page.js");
+}

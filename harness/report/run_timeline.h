@@ -1,0 +1,7 @@
+/* A run's series and GC pauses as the charts of web/run-timeline.js. */
+#pragma once
+
+#include "verdict/run_data.h"
+
+/* A long run's readings are taken several at a time, which bounds the size. */
+json_t *run_timeline_json(const RunData *data);

@@ -1,0 +1,143 @@
+/* report.html, from what report/run_page.c embeds. */
+import { button, element, pageData, toggleTheme } from "./dom.js";
+import { RunClock } from "./run-clock.js";
+import { logsSection, repeatSection, shortcutsSection } from "./run-details.js";
+import { RunFlames } from "./run-flames.js";
+import { hotMethodsSection } from "./run-hot-methods.js";
+import { latencySection } from "./run-latency.js";
+import { section, seriesColor } from "./run-parts.js";
+import { summarySection } from "./run-summary.js";
+import { decodeCharts, timelineExtent, timelineSection } from "./run-timeline.js";
+import { StackTable } from "./stack-table.js";
+
+/**
+ * Members of the manifest, which docs/run-directory.md describes.
+ * @typedef {object} About
+ * @property {string} [name]
+ * @property {string} [program_version]
+ * @property {string | null} [commit]
+ * @property {boolean} [dirty]
+ * @property {{name: string | null, version: string | null}} [software]
+ * @property {number} [started_ms]
+ * @property {number | null} [ended_ms]
+ * @property {{load_start_ms: number, seconds: number} | null} [warmup]
+ * @property {{ready_seconds?: number, total_seconds?: number}} [timings]
+ * @property {string[]} [notes]
+ * @property {{role: string, profiled: boolean}[]} [nodes]
+ * @property {Record<string, string>[]} [shortcuts]
+ * @property {boolean} [tuned]
+ * @property {any} [environment]
+ * @property {(string | null)[]} jdks
+ *
+ * @typedef {{value: number | null, reason?: string, note?: string}} Figure
+ * @typedef {Record<string, Figure | undefined>} Figures
+ * @typedef {{name: string, isLoad: boolean, hasLatency: boolean, nodes: {name: string, metrics: Figures}[]}} Role
+ *
+ * @typedef {object} Results results.json, which docs/results.md describes
+ * @property {string} status
+ * @property {string | null} cause
+ * @property {boolean} valid
+ * @property {{message: string}[]} problems
+ * @property {string[]} warnings
+ * @property {{rule: string, outcome: string, message: string}[]} checks
+ * @property {{start_ms: number, end_ms: number} | null} window
+ * @property {Figures} metrics
+ * @property {Record<string, {kind: string, nodes: string[]}>} roles
+ * @property {Record<string, {metrics: Figures}>} nodes
+ *
+ * @typedef {object} RunPageData
+ * @property {About} about
+ * @property {Results} results
+ * @property {import("./run-summary.js").Finding[]} findings
+ * @property {import("./run-timeline.js").Timeline} timeline
+ * @property {import("./run-latency.js").LatencyCurve[]} latency
+ * @property {import("./run-hot-methods.js").HotRole[]} hot
+ * @property {import("./run-details.js").Logs} logs
+ * @property {string[]} logDamage
+ * @property {Record<string, boolean> | null} variables true for a secret
+ *
+ * @typedef {object} RunContext what the sections share besides the data
+ * @property {Figures} metrics
+ * @property {Role[]} roles the servers first, the dearest on top
+ * @property {RunClock} clock
+ * @property {(role: string) => string} colorOf
+ * @property {(view: string, of: "role" | "node", name: string) => number | null} costOf
+ *
+ * @typedef {RunPageData & RunContext} Report
+ */
+
+/** @type {Record<string, string>} */
+const VIEW_COSTS = {
+    cpu: "cpu_per_message",
+    alloc: "alloc_per_message",
+    lock: "lock_wait_per_message",
+};
+
+/** @param {RunPageData} data @param {number} tickMs @returns {Report} */
+function reportOf(data, tickMs) {
+    const { metrics, nodes, window } = data.results;
+    const roles = Object.entries(data.results.roles).map(([name, role]) => ({
+        name,
+        isLoad: role.kind === "load",
+        hasLatency: `${name}.latency.p99` in metrics,
+        nodes: role.nodes.map((node) => ({ name: node, metrics: nodes[node].metrics })),
+    }));
+    const cost = (/** @type {Role} */ role) => metrics[`${role.name}.cpu_per_message`]?.value ?? 0;
+    return {
+        ...data,
+        metrics,
+        roles: roles.toSorted((a, b) => Number(a.isLoad) - Number(b.isLoad) || cost(b) - cost(a)),
+        clock: new RunClock(window, data.about.warmup?.load_start_ms, timelineExtent(data), tickMs),
+        // By the manifest's order, so that a role has the same colour in every run of a spec.
+        colorOf: (name) => seriesColor(roles.findIndex((role) => role.name === name)),
+        costOf(view, of, name) {
+            const metric = VIEW_COSTS[view];
+            return (
+                (of === "role" ? metrics[`${name}.${metric}`] : nodes[name]?.metrics[metric])
+                    ?.value ?? null
+            );
+        },
+    };
+}
+
+/** Buttons rather than links, since the address holds the flame graph's view.
+ * @param {[string, HTMLElement][]} sections */
+function navigation(sections) {
+    const jumps = sections.map(([label, target]) =>
+        button(label, "", () => target.scrollIntoView()),
+    );
+    const theme = button("Theme", "Light or dark", toggleTheme);
+    return element("nav", {}, element("b", {}, "pprof-cluster"), ...jumps, theme);
+}
+
+const [runData, graphs, stacks] = await Promise.all(["run", "graphs", "stacks"].map(pageData));
+const runReport = reportOf(runData, graphs.tickMs);
+const charts = decodeCharts(runReport);
+const runFlames = graphs.parts.length
+    ? new RunFlames(runReport, charts, graphs, new StackTable(stacks))
+    : null;
+const noGraphs = "No node was profiled, or no recording holds a sample.";
+
+/** @type {[string, HTMLElement | null][]} */
+const allSections = [
+    ["Summary", summarySection(runReport)],
+    ["Over time", timelineSection(runReport, charts)],
+    ["Flame graphs", runFlames?.element ?? section("flames", "Flame graphs", noGraphs)],
+    [
+        "Hot methods",
+        runFlames && runReport.hot.length ? hotMethodsSection(runReport, runFlames) : null,
+    ],
+    ["Latency", latencySection(runReport)],
+    ["Logs", logsSection(runReport)],
+    ["Production", shortcutsSection(runReport)],
+    ["Repeat", repeatSection(runReport)],
+];
+const shownSections = /** @type {[string, HTMLElement][]} */ (
+    allSections.filter(([, made]) => made)
+);
+document.body.classList.add("run-page");
+document.body.append(
+    navigation(shownSections),
+    element("main", {}, ...shownSections.map(([, made]) => made)),
+);
+runFlames?.open();

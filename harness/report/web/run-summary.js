@@ -1,0 +1,285 @@
+/* The report's first screen: whether the run is valid, what it achieved, where a message's cost
+ * goes, and the top findings. */
+import { element, swatch } from "./dom.js";
+import {
+    badge,
+    counted,
+    dataTable,
+    formatDuration,
+    formatValue,
+    remark,
+    sentence,
+    withBar,
+} from "./run-parts.js";
+/** @import { Figure, Figures, Report, Results, Role } from "./run-page.js" */
+/** @import { Content, Unit } from "./run-parts.js" */
+
+/**
+ * @typedef {object} Finding
+ * @property {string} severity
+ * @property {string} title
+ * @property {string} node
+ * @property {string[]} also_in
+ * @property {string[]} evidence
+ * @property {string} remedy
+ */
+
+const TOP_FINDINGS = 3;
+/** @type {Record<string, string>} */
+const BADGE_KINDS = { passed: "good", failed: "bad", high: "bad", medium: "warn" };
+/** @type {[string, string, Unit][]} */
+const COST_COLUMNS = [
+    ["CPU", "cpu_per_message", "seconds"],
+    ["Allocated", "alloc_per_message", "bytes"],
+    ["Lock wait", "lock_wait_per_message", "seconds"],
+    ["GC pause", "gc_pause_per_message", "seconds"],
+    ["Cores", "cpu_cores", "cores"],
+];
+
+/** The pointer reveals why a figure is missing, or what limits it.
+ * @param {Figure | undefined} figure @param {Unit} unit */
+function figureText(figure, unit) {
+    const text = formatValue(figure?.value, unit);
+    const why = figure?.reason ?? figure?.note;
+    if (!why) return text;
+    const kind = figure?.value === null ? "missing" : "hedged";
+    return element("abbr", { class: kind, title: sentence(why) }, text);
+}
+
+/** @param {Report} report */
+function runHeading({ about, clock }) {
+    const { name, software, commit, dirty, started_ms, nodes } = about;
+    const facts = [
+        [software?.name, software?.version].filter(Boolean).join(" "),
+        nodes?.length && counted(nodes.length, "node"),
+        clock.window && `${formatDuration(clock.window[1])} measured`,
+        commit && `commit ${commit.slice(0, 10)}${dirty ? " with changes" : ""}`,
+        started_ms && `${new Date(started_ms).toISOString().slice(0, 16).replace("T", " ")} UTC`,
+    ];
+    const line = facts.filter(Boolean).join(" · ");
+    return element("header", {}, element("h1", {}, name ?? "A run"), element("p", {}, line));
+}
+
+/** @param {Results} results */
+function verdictTitle({ status, valid }) {
+    if (status === "failed") return "The run failed";
+    if (status === "interrupted") return "The run was interrupted";
+    if (status !== "complete") return "The run did not finish";
+    return valid ? "Valid run" : "Not valid: do not trust these numbers";
+}
+
+/** @param {Report} report */
+function verdictBanner({ results, about }) {
+    const { valid, cause, problems, checks } = results;
+    const [lead, ...rest] = cause?.split("\n") ?? [];
+    const list = (/** @type {string[]} */ texts, kind = "") =>
+        element("ul", { class: kind }, ...texts.map((text) => element("li", {}, sentence(text))));
+    const applied = checks.filter(({ outcome }) => outcome !== "unchecked");
+    const passed = applied.filter(({ outcome }) => outcome === "passed");
+    const rows = checks.map(({ rule, outcome, message }) => [
+        badge(BADGE_KINDS[outcome] ?? "", outcome),
+        rule,
+        sentence(message),
+    ]);
+    const tally = element(
+        "summary",
+        {},
+        element("h2", {}, verdictTitle(results)),
+        element("span", {}, `${passed.length} of ${counted(applied.length, "check")} passed`),
+    );
+    const warnings = [...new Set([...results.warnings, ...(about.notes ?? [])])];
+    return element(
+        "div",
+        { class: `verdict ${valid ? "good" : results.status === "interrupted" ? "warn" : "bad"}` },
+        element("details", {}, tally, dataTable(["Outcome", "Check", "Evidence"], rows)),
+        lead ? element("p", { class: "cause" }, sentence(lead)) : "",
+        rest.length ? element("pre", {}, rest.join("\n")) : "",
+        cause ? "" : list(problems.map(({ message }) => message)),
+        list(warnings, "warnings"),
+    );
+}
+
+/** @param {string} label @param {Figure | undefined} figure @param {Unit} unit @param {Content[]} below */
+function tile(label, figure, unit, ...below) {
+    const detail = figure?.value === null ? [sentence(figure.reason ?? "not measured")] : below;
+    return element(
+        "div",
+        { class: "tile" },
+        element("h3", {}, label),
+        element("strong", {}, figureText(figure, unit)),
+        element("p", {}, ...detail),
+    );
+}
+
+/** @param {Report} report */
+function achievements({ metrics, roles }) {
+    const value = (/** @type {string} */ name) => metrics[name]?.value ?? null;
+    const [rate, asked, bytes] = ["work.rate", "work.rate_asked", "work.byte_rate"].map(value);
+    const goal = asked
+        ? `${formatValue((rate ?? 0) / asked, "share")} of ${formatValue(asked, "count/s")} asked for`
+        : "unthrottled";
+    const latencies = roles
+        .filter((role) => role.hasLatency)
+        .toSorted((a, b) => b.name.localeCompare(a.name, "en"));
+    return element(
+        "div",
+        { class: "tiles" },
+        tile(
+            "Messages",
+            metrics["work.rate"],
+            "count/s",
+            goal,
+            bytes ? ` · ${formatValue(bytes, "bytes/s")}` : "",
+        ),
+        tile(
+            "CPU per message",
+            metrics["cluster.cpu_per_message"],
+            "seconds",
+            `in the servers, over ${counted(value("work.messages") ?? 0, "message")}`,
+        ),
+        tile(
+            "Allocated per message",
+            metrics["cluster.alloc_per_message"],
+            "bytes",
+            "in the servers",
+        ),
+        ...latencies.map(({ name }) => {
+            const at = (/** @type {string} */ which) =>
+                `${which} ${formatValue(value(`${name}.latency.${which}`), "seconds")}`;
+            return tile(
+                `p99 latency, ${name}`,
+                metrics[`${name}.latency.p99`],
+                "seconds",
+                ["p50", "p99.9"].map(at).join(" · "),
+            );
+        }),
+    );
+}
+
+/** A bar of the servers' CPU time, by role. @param {Report} report */
+function costBar({ roles, costOf, colorOf }) {
+    const costs = roles
+        .filter((role) => !role.isLoad)
+        .map(({ name }) => ({ name, cost: costOf("cpu", "role", name) ?? 0 }));
+    const total = costs.reduce((sum, { cost }) => sum + cost, 0);
+    const pieces = costs.map(({ name, cost }) => {
+        const title = `${name} ${formatValue(cost / total, "share")}`;
+        const style = `flex-grow: ${cost / total}; --color: ${colorOf(name)}`;
+        return element("span", { title, style }, cost / total > 0.15 ? title : "");
+    });
+    return total > 0 ? element("div", { class: "cost-bar" }, ...pieces) : "";
+}
+
+/** @param {Report} report */
+function costTable({ roles, metrics, colorOf }) {
+    const most = COST_COLUMNS.map(([, key]) =>
+        Math.max(...roles.map(({ name }) => metrics[`${name}.${key}`]?.value ?? 0)),
+    );
+    /** @type {(role: Role, figures: Figures, prefix: string) => Content[]} */
+    const cells = (role, figures, prefix) =>
+        COST_COLUMNS.map(([, key, unit], i) => {
+            const figure = figures[prefix + key];
+            const text = figureText(figure, unit);
+            return i < 2 ? withBar(text, (figure?.value ?? 0) / most[i], colorOf(role.name)) : text;
+        });
+    /** @param {Role} role */
+    const roleRow = (role) => {
+        const kind = [role.nodes.length > 1 && `× ${role.nodes.length}`, role.isLoad && "load"];
+        const name = element(
+            "span",
+            {},
+            swatch(colorOf(role.name), role.name),
+            " ",
+            element("small", {}, kind.filter(Boolean).join(" ")),
+        );
+        return [name, ...cells(role, metrics, `${role.name}.`)];
+    };
+    const nodeRows = roles.flatMap((role) =>
+        role.nodes.map((node) => [
+            swatch(colorOf(role.name), node.name),
+            ...cells(role, node.metrics, ""),
+        ]),
+    );
+    const headings = COST_COLUMNS.map(([title]) => `>${title}`);
+    const byNode = element(
+        "details",
+        {},
+        element("summary", {}, "By node"),
+        dataTable(["Node", ...headings], nodeRows),
+    );
+    return [
+        dataTable(["Role", ...headings], roles.map(roleRow)),
+        nodeRows.length > roles.length ? byNode : "",
+    ];
+}
+
+/** @param {Finding} finding @param {number} rank */
+function findingItem({ severity, title, node, also_in, evidence, remedy }, rank) {
+    const others = also_in.length > 2 ? [`and ${also_in.length} more`] : also_in;
+    const heading = element(
+        "summary",
+        {},
+        badge(BADGE_KINDS[severity] ?? "", severity),
+        element("b", {}, title),
+        " ",
+        element("small", {}, [node, ...others].join(", ")),
+        element("span", { class: "evidence" }, evidence[0] ?? ""),
+    );
+    const body = [
+        ...evidence.slice(1).map((text) => remark(text)),
+        element("p", {}, element("b", {}, "Remedy: "), remedy),
+    ];
+    return element(
+        "details",
+        { class: "finding", "data-rank": String(rank + 1) },
+        heading,
+        ...body,
+    );
+}
+
+/** @param {Report} report */
+function findingsPanel({ findings, hot }) {
+    const items = findings.map(findingItem);
+    const rest = items.slice(TOP_FINDINGS);
+    const none = hot.length ? "No rule found anything." : "There is no profile to check.";
+    return element(
+        "div",
+        { id: "findings" },
+        element("h2", {}, "Top findings"),
+        ...(items.length ? items.slice(0, TOP_FINDINGS) : [remark(none)]),
+        rest.length
+            ? element(
+                  "details",
+                  {},
+                  element("summary", {}, counted(rest.length, "more finding")),
+                  ...rest,
+              )
+            : "",
+    );
+}
+
+/** @param {Report} report */
+export function summarySection(report) {
+    const made = element("section", { id: "summary" }, runHeading(report), verdictBanner(report));
+    if (!report.clock.window) {
+        made.append(
+            remark(
+                "The run has no measured window, so there are no costs per message. What follows covers all that was recorded.",
+            ),
+        );
+        if (report.findings.length) made.append(findingsPanel(report));
+        return made;
+    }
+    const costs = element(
+        "div",
+        { id: "costs" },
+        element("h2", {}, "Where a message's cost goes"),
+        costBar(report),
+        ...costTable(report),
+    );
+    made.append(
+        achievements(report),
+        element("div", { class: "columns" }, costs, findingsPanel(report)),
+    );
+    return made;
+}

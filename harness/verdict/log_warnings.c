@@ -1,0 +1,268 @@
+#include "verdict/log_warnings.h"
+
+#include <string.h>
+
+#include "formats/line_reader.h"
+
+enum {
+    LEVEL_COLUMNS = 200, /* further right, a level's name is part of a message */
+    KEY_BYTES = 160,
+    EXAMPLE_LINE_BYTES = 600,
+    EXAMPLE_LINES = 12,
+};
+
+typedef enum {
+    LEVEL_NONE,
+    LEVEL_QUIET,
+    LEVEL_WARNING,
+    LEVEL_ERROR,
+} Level;
+
+typedef struct {
+    LogWarnings *warnings;
+    GHashTable *kinds; /* by key */
+    GRegex *time_pattern;
+    GTimeZone *utc;
+    bool has_window;
+    int64_t start_ms;
+    int64_t end_ms;
+} Grouper;
+
+/* Where the reading of one log stands. */
+typedef struct {
+    const char *node;
+    bool in_entry;     /* a stack trace here belongs to a line that has been counted */
+    LogKind *example;  /* the kind whose example such a trace goes into, or NULL */
+    size_t kept_lines; /* of that example */
+    GString *previous; /* the line before, which names the exception if a trace begins */
+} LogPlace;
+
+static Level level_of_word(const char *word, size_t length)
+{
+    static const struct {
+        const char *name;
+        Level level;
+    } levels[] = {
+        {"INFO", LEVEL_QUIET},   {"DEBUG", LEVEL_QUIET},     {"TRACE", LEVEL_QUIET},
+        {"WARN", LEVEL_WARNING}, {"WARNING", LEVEL_WARNING}, {"ERROR", LEVEL_ERROR},
+        {"FATAL", LEVEL_ERROR},  {"SEVERE", LEVEL_ERROR},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(levels); i++)
+        if (strncmp(word, levels[i].name, length) == 0 && !levels[i].name[length])
+            return levels[i].level;
+    return LEVEL_NONE;
+}
+
+static bool is_word_character(char c)
+{
+    return g_ascii_isalnum(c) || c == '_';
+}
+
+/* The first word that names a level decides. The JVM itself has words of its own. */
+static Level find_level(const char *text, const char **message)
+{
+    for (const char *at = text; *at && at - text < LEVEL_COLUMNS;) {
+        size_t length = 0;
+        while (is_word_character(at[length]))
+            length++;
+        Level level = g_ascii_isupper(*at) ? level_of_word(at, length) : LEVEL_NONE;
+        *message = at;
+        if (level != LEVEL_NONE)
+            return level;
+        at += MAX(length, 1);
+    }
+    if ((*message = strstr(text, "][warning]")) || (*message = strstr(text, "][error"))) {
+        ++*message;
+        return (*message)[1] == 'w' ? LEVEL_WARNING : LEVEL_ERROR;
+    }
+    *message = text;
+    if (g_str_has_prefix(text, "Exception in thread ") || g_str_has_prefix(text, "Error: ") ||
+        g_str_has_prefix(text, "Terminating due to ") || g_str_has_prefix(text, "# A fatal error"))
+        return LEVEL_ERROR;
+    return strstr(text, " VM warning: ") ? LEVEL_WARNING : LEVEL_NONE;
+}
+
+/* A word with a digit is a number, an address or a name such as bookie-2. */
+static char *key_of(const char *message)
+{
+    GString *key = g_string_new(NULL);
+    for (const char *at = message; *at && key->len < KEY_BYTES;) {
+        size_t length = 0;
+        bool varies = false;
+        for (; is_word_character(at[length]) || at[length] == '-' || at[length] == '.'; length++)
+            varies |= g_ascii_isdigit(at[length]);
+        length = MAX(length, 1);
+        if (varies)
+            g_string_append_c(key, '#');
+        else
+            g_string_append_len(key, at, (gssize)MIN(length, KEY_BYTES));
+        at += length;
+    }
+    return g_string_free(key, FALSE);
+}
+
+/* Containers keep UTC, so that is what a time without a zone is in. */
+static void count_time(const Grouper *grouper, LogKind *kind, const char *text)
+{
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!grouper->has_window || !g_regex_match(grouper->time_pattern, text, 0, &match))
+        return;
+    g_autofree char *stamp = g_match_info_fetch(match, 1);
+    g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(stamp, grouper->utc);
+    if (!time)
+        return;
+    int64_t ms = g_date_time_to_unix(time) * 1000 + g_date_time_get_microsecond(time) / 1000;
+    kind->dated++;
+    kind->in_window += ms >= grouper->start_ms && ms <= grouper->end_ms;
+}
+
+static void count_node(LogKind *kind, const char *node)
+{
+    GArray *nodes = kind->nodes;
+    if (!nodes->len || strcmp(g_array_index(nodes, NodeCount, nodes->len - 1).node, node) != 0)
+        g_array_append_vals(nodes, &(NodeCount){g_strdup(node)}, 1);
+    g_array_index(nodes, NodeCount, nodes->len - 1).count++;
+    kind->count++;
+}
+
+static void add_to_example(LogPlace *place, const char *text)
+{
+    if (!place->example || place->kept_lines > EXAMPLE_LINES)
+        return;
+    GString *example = place->example->example;
+    g_string_append(example, place->kept_lines ? "\n" : "");
+    bool is_full = place->kept_lines++ == EXAMPLE_LINES;
+    size_t length = is_full ? 0 : strnlen(text, EXAMPLE_LINE_BYTES);
+    g_string_append_len(example, text, (gssize)length);
+    g_string_append(example, text[length] ? "..." : "");
+}
+
+static void add_entry(Grouper *grouper, LogPlace *place, Level level, const char *text,
+                      const char *message, uint64_t line)
+{
+    g_autofree char *key = key_of(message);
+    LogKind *kind = g_hash_table_lookup(grouper->kinds, key);
+    *place = (LogPlace){place->node, .in_entry = true, .previous = place->previous};
+    if (!kind && grouper->warnings->kinds->len == LOG_MAX_KINDS) {
+        grouper->warnings->ungrouped++;
+        return;
+    }
+    if (!kind) {
+        kind = place->example = g_new(LogKind, 1);
+        *kind = (LogKind){.is_error = level == LEVEL_ERROR,
+                          .nodes = g_array_new(FALSE, FALSE, sizeof(NodeCount)),
+                          .example = g_string_new(NULL),
+                          .message_offset = (size_t)MIN(message - text, EXAMPLE_LINE_BYTES),
+                          .line = line};
+        add_to_example(place, text);
+        g_ptr_array_add(grouper->warnings->kinds, kind);
+        g_hash_table_insert(grouper->kinds, g_steal_pointer(&key), kind);
+    }
+    count_node(kind, place->node);
+    count_time(grouper, kind, text);
+}
+
+static bool is_trace_line(const char *text)
+{
+    const char *word = text + strspn(text, " \t");
+    return g_str_has_prefix(text, "Caused by: ") ||
+           (word > text && (g_str_has_prefix(word, "at ") || g_str_has_prefix(word, "... ") ||
+                            g_str_has_prefix(word, "Suppressed: ")));
+}
+
+static void take_line(Grouper *grouper, LogPlace *place, const Line *line)
+{
+    GString *previous = place->previous;
+    if (is_trace_line(line->text)) {
+        if (!place->in_entry)
+            add_entry(grouper, place, LEVEL_ERROR, previous->str, previous->str,
+                      MAX(line->number - 1, 1));
+        else if (previous->len)
+            add_to_example(place, previous->str);
+        add_to_example(place, line->text);
+        g_string_truncate(previous, 0);
+        return;
+    }
+    const char *message;
+    Level level = find_level(line->text, &message);
+    /* One line may stand between an entry and its trace: the exception's. */
+    bool follows_entry = place->in_entry && !previous->len && level == LEVEL_NONE;
+    g_string_truncate(previous, 0);
+    if (level >= LEVEL_WARNING) {
+        add_entry(grouper, place, level, line->text, message, line->number);
+        return;
+    }
+    place->in_entry = follows_entry;
+    g_string_append_len(previous, line->text, (gssize)MIN(line->length, EXAMPLE_LINE_BYTES + 1));
+}
+
+static bool read_log(Grouper *grouper, const RunFile *log, GError **error)
+{
+    g_autoptr(LineReader) reader = line_reader_open(log->path, error);
+    if (!reader)
+        return false;
+    g_autoptr(GString) previous = g_string_new(NULL);
+    LogPlace place = {log->node, .previous = previous};
+    for (const Line *line; (line = line_reader_next(reader));)
+        if (line->length > 0)
+            take_line(grouper, &place, line);
+    grouper->warnings->logs_read++;
+    return line_reader_check(reader, error);
+}
+
+static int compare_kinds(const void *left, const void *right)
+{
+    const LogKind *a = *(const LogKind *const *)left;
+    const LogKind *b = *(const LogKind *const *)right;
+    if (!a->in_window != !b->in_window)
+        return a->in_window ? -1 : 1;
+    if (a->is_error != b->is_error)
+        return a->is_error ? -1 : 1;
+    return (a->count < b->count) - (a->count > b->count);
+}
+
+static void kind_free(void *pointer)
+{
+    LogKind *kind = pointer;
+    for (size_t i = 0; i < kind->nodes->len; i++)
+        g_free(g_array_index(kind->nodes, NodeCount, i).node);
+    g_array_unref(kind->nodes);
+    g_string_free(kind->example, TRUE);
+    g_free(kind);
+}
+
+LogWarnings *log_warnings_read(const RunDirectory *run)
+{
+    LogWarnings *warnings = g_new0(LogWarnings, 1);
+    warnings->kinds = g_ptr_array_new_with_free_func(kind_free);
+    warnings->damage = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) kinds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GRegex) time_pattern =
+        g_regex_new("^\\[?(\\d{4}-\\d\\d-\\d\\d[T ]\\d\\d:\\d\\d:\\d\\d(?:[.,]\\d+)?"
+                    "(?:Z|[+-]\\d\\d:?\\d\\d)?)",
+                    G_REGEX_RAW, 0, NULL);
+    g_autoptr(GTimeZone) utc = g_time_zone_new_utc();
+    Grouper grouper = {warnings, kinds, time_pattern, utc};
+    grouper.has_window = run_directory_window(run, &grouper.start_ms, &grouper.end_ms);
+
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) logs = run_directory_files(run, RUN_OUTPUT_LOGS, NULL, NULL, &error);
+    if (!logs)
+        g_ptr_array_add(warnings->damage, g_strdup(error->message));
+    for (size_t i = 0; logs && i < logs->len; i++) {
+        g_clear_error(&error);
+        if (!read_log(&grouper, logs->pdata[i], &error))
+            g_ptr_array_add(warnings->damage, g_strdup(error->message));
+    }
+    g_ptr_array_sort(warnings->kinds, compare_kinds);
+    return warnings;
+}
+
+void log_warnings_free(LogWarnings *warnings)
+{
+    if (!warnings)
+        return;
+    g_ptr_array_unref(warnings->kinds);
+    g_ptr_array_unref(warnings->damage);
+    g_free(warnings);
+}
