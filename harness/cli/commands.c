@@ -4,7 +4,7 @@
 /* clang-format off */
 #define COMMANDS(X) \
     /* Clusters */ \
-    X(run) X(report) X(validate) X(init) X(schema) \
+    X(run) X(report) X(validate) X(init) X(schema) X(doctor) X(tune) X(clean) \
     \
     /* Flame graphs */ \
     X(convert) X(flamegraphs) \

@@ -20,8 +20,7 @@ static bool run_maven(Pool *pool, const char *activity, const char *const *argum
     if (!folder)
         return false;
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, "mvn", "--batch-mode", "--quiet", "--strict-checksums",
-                            "-Dstyle.color=never", NULL);
+    g_strv_builder_add_many(words, "mvn", "--batch-mode", "--quiet", "--strict-checksums", NULL);
     if (!g_file_test(pool_printf(pool, "%s/.m2/settings.xml", g_get_home_dir()),
                      G_FILE_TEST_EXISTS)) {
         const char *settings = pool_printf(pool, "%s/settings.xml", folder);

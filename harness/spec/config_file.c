@@ -59,8 +59,6 @@ static bool render_properties(GString *file, const YamlNode *config, const char 
         append_unchanged_lines(file, base, config);
     for (size_t i = 0; i < config->keys->len; i++) {
         const YamlNode *value = config->items->pdata[i];
-        if (!yaml_has_value(value))
-            continue;
         append_escaped(file, yaml_key_at(config, i), true);
         g_string_append_c(file, '=');
         append_escaped(file, value->text, false);

@@ -213,6 +213,8 @@ static YamlNode *decode_tree(const Field *field, const char *key, YamlNode *node
     }
     for (size_t i = 0; i < node->items->len; i++) {
         bool is_map = node->kind == YAML_MAP;
+        if (is_map && !yaml_has_value(node->items->pdata[i]))
+            continue;
         YamlNode *item = decode_tree(field, is_map ? yaml_key_at(node, i) : key,
                                      node->items->pdata[i], scope, error);
         if (!item)

@@ -63,7 +63,7 @@ every_role:
 roles:
   zookeeper:
     main: org.apache.zookeeper.server.quorum.QuorumPeerMain
-    args: [conf/zookeeper.conf]
+    args: [./conf/zookeeper.conf]
     jvm: {heap: 256m}
     properties:
       zookeeper.4lw.commands.whitelist: srvr
@@ -76,6 +76,8 @@ roles:
       clientPort: 2181
       forceSync: "no"
       admin.enableServer: false
+      # The shipped file names a provider whose jar only the distribution has.
+      metricsProvider.className: org.apache.zookeeper.metrics.impl.DefaultMetricsProvider
     ready:
       # A member of an ensemble names its mode only once there is a quorum.
       - {url: "tcp://localhost:2181", body: srvr, expect: "Mode: "}
@@ -161,8 +163,8 @@ roles:
     series:
       messages_in: {prometheus: 'pulsar_in_messages_total{topic=~".*/load.*"}'}
       bytes_in: {prometheus: 'pulsar_in_bytes_total{topic=~".*/load.*"}', unit: B}
-      messages_out: {prometheus: 'pulsar_out_messages_total{topic=~".*/load.*"}'}
-      bytes_out: {prometheus: 'pulsar_out_bytes_total{topic=~".*/load.*"}', unit: B}
+      messages_out: {prometheus: 'pulsar_out_messages_total{subscription=~"sub.*"}'}
+      bytes_out: {prometheus: 'pulsar_out_bytes_total{subscription=~"sub.*"}', unit: B}
       backlog: {prometheus: 'pulsar_msg_backlog{topic=~".*/load.*"}', kind: gauge}
     snapshots:
       topics.json: http://localhost:8080/admin/v2/broker-stats/topics

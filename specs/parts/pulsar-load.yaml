@@ -70,7 +70,7 @@ roles:
       - log: Created ([0-9]+ )?producers
     latency_unit: us
     series:
-      # It logs each failed send, and in its ten-second line the failures in a second.
+      # Its line comes every ten seconds, and gives the failures in one.
       failed_sends: {log: 'Throughput produced:.* failure +([0-9.]+) msg/s', scale: 10}
       recent_p99: {log: 'Throughput produced:.* 99pct: +([0-9.]+)', kind: gauge, unit: s, scale: 0.001}
 
@@ -86,7 +86,8 @@ work:
   live_latency: producer.recent_p99
 
 measure:
-  warmup: 25s
+  warmup: auto
+  warmup_limit: 90s
   duration: 30s
 
 cases:

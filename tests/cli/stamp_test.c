@@ -1,0 +1,67 @@
+#include "git/stamp.h"
+#include "support/support.h"
+
+TestSuite(stamp, .timeout = 60);
+
+/* The script starts in a checkout with one commit, and ends in the folder to ask about. */
+static void assert_agrees_with_git(const char *init_options, const char *script)
+{
+    static int count;
+    const char *whole = keep(g_strdup_printf(
+        "git() { command git -c user.name=test -c user.email=test@example.com \"$@\"; }\n"
+        "git init -q %s \"$0\"; cd \"$0\"; mkdir a b; echo 1 >a/f; echo 2 >b/f; echo out "
+        ">.gitignore\n"
+        "git add .; git commit -qm one\n{\n%s\n} >&2\npwd; git rev-parse HEAD; git status "
+        "--porcelain",
+        init_options, script));
+    const char *folder = scratch_path(keep(g_strdup_printf("checkout%d", count++)));
+    g_auto(GStrv) lines = g_strsplit(output_of(RUN("sh", "-ec", whole, folder)), "\n", 3);
+    g_autoptr(Stamp) stamp = stamp_read(lines[0]);
+    cr_assert_str_eq(stamp->commit, lines[1], "%s", script);
+    cr_assert_eq(stamp->dirty, *lines[2] ? DIRTY_YES : DIRTY_NO, "%s", script);
+}
+
+Test(stamp, it_is_what_git_says)
+{
+    const char *scripts[] = {
+        "cd a",
+        "echo x >>a/f",
+        "echo x >new",
+        "echo x >out",
+        "git rm -q b/f",
+        "git checkout -q --detach",
+        "git worktree add -q ../linked; cd ../linked; git commit -q --allow-empty -m two",
+        "git commit -q --allow-empty -m two; git clone -q --depth=1 \"file://$PWD\" ../shallow; cd "
+        "../shallow",
+        "git sparse-checkout set a",
+        "git update-index --split-index",
+        "git update-index --split-index; echo x >>a/f",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(scripts); i++)
+        assert_agrees_with_git("", scripts[i]);
+    assert_agrees_with_git("--object-format=sha256", "echo x >>a/f");
+}
+
+Test(stamp, a_clean_checkout_needs_no_git_program)
+{
+    const char *folder = scratch_path("checkout");
+    const char *head = output_of(RUN("sh", "-ec",
+                                     "git init -q \"$0\"; cd \"$0\"; git -c user.name=t -c "
+                                     "user.email=t@example.com commit -q --allow-empty -m one; "
+                                     "git rev-parse HEAD",
+                                     folder));
+    g_setenv("PATH", "/nonexistent", TRUE);
+    g_autoptr(Stamp) stamp = stamp_read(folder);
+    cr_assert(stamp->commit && g_str_has_prefix(head, stamp->commit) && stamp->dirty == DIRTY_NO);
+}
+
+Test(stamp, without_a_commit_there_is_a_reason)
+{
+    g_autoptr(Stamp) outside = stamp_read(scratch_path(""));
+    cr_assert(!outside->commit && !outside->in_checkout && outside->dirty == DIRTY_UNKNOWN);
+    assert_contains(outside->reason, "not in a git checkout");
+    output_of(RUN("git", "init", "-q", scratch_path("new")));
+    g_autoptr(Stamp) unborn = stamp_read(scratch_path("new"));
+    cr_assert_null(unborn->commit);
+    assert_contains(unborn->reason, "no commit yet");
+}

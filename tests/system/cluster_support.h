@@ -1,0 +1,54 @@
+/* What the tests with a real engine share. They run one at a time. */
+#pragma once
+
+#include "support/support.h"
+
+/* Starts `run SPEC --output DIR` and further arguments, with a timeout. */
+typedef struct {
+    GPid pid;
+    const char *directory;
+    const char *out_path;
+    const char *err_path;
+    const char *traces_before;
+} Started;
+
+Started start_run_argv(const char *spec, const char *const *arguments);
+#define START_RUN(spec, ...) start_run_argv(spec, (const char *const[]){__VA_ARGS__, NULL})
+
+/* Waits until the run's progress has shown the text. */
+void await_progress(const Started *started, const char *text);
+
+typedef struct {
+    Outcome outcome;
+    const char *directory;
+    json_t *manifest; /* NULL if the run left none */
+} Run;
+
+/* Waits for its end, and asserts that it left no trace outside its directory, and no file there
+ * that others can write. */
+Run finish_run(Started started);
+#define RUN_SPEC(spec, ...) finish_run(START_RUN(spec, __VA_ARGS__))
+
+/* The engine's objects, the kernel's settings and the nodes' folders, as text. */
+const char *host_traces(void);
+
+/* Asserts the exit code and the manifest's status. */
+void assert_ended(const Run *run, int exit_code, const char *status);
+
+const char *light_spec(void);
+
+/* A spec that extends the light one. */
+const char *light_spec_with(const char *yaml);
+
+const char *run_path(const Run *run, const char *relative);
+const char *recording_of(const Run *run, const char *node);
+
+/* A member by a path such as "drain/sent" or "recordings/0/engine". */
+json_t *json_at(json_t *value, const char *path);
+
+/* From results.json; NAN if it is null. */
+double metric_of(const Run *run, const char *name);
+
+/* jfrconv's collapsed CPU stacks. */
+const char *jfrconv_stacks(const char *recording);
+long count_samples(const char *collapsed);

@@ -1,0 +1,252 @@
+#include "spec/config_file.h"
+#include "spec/java_command.h"
+#include "support/support.h"
+
+TestSuite(spec, .timeout = 30);
+
+static Spec *load_with(const char *text, const char *assignment, GError **error)
+{
+    const char *path = scratch_file("s.yaml", text);
+    cr_assert_eq(chdir(keep(g_path_get_dirname(path))), 0);
+    return spec_load("s.yaml", &(Override){"--set", assignment}, assignment != NULL, error);
+}
+
+static Spec *load(const char *text, const char *assignment)
+{
+    g_autoptr(GError) error = NULL;
+    Spec *spec = load_with(text, assignment, &error);
+    cr_assert_not_null(spec, "%s", error->message);
+    return spec;
+}
+
+static const char *rejection_of(const char *text, const char *assignment)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Spec) spec = load_with(text, assignment, &error);
+    cr_assert_null(spec, "accepted: %s", text);
+    cr_assert_eq(error_status(error), STATUS_BAD_INPUT);
+    return keep(g_strdup(error->message));
+}
+
+static const char *command_of(const Spec *spec, const char *role)
+{
+    JavaLaunch launch = {21, WORDS("a.jar", "b.jar"), (const char *[]){NULL}};
+    g_auto(GStrv) words = java_command(spec_find_role(spec, role), &launch);
+    return keep(g_strjoinv(" ", words));
+}
+
+#define PULSAR "extends: pulsar\n"
+
+Test(spec, an_error_says_where_what_and_what_to_do)
+{
+    const char *cases[][2] = {
+        {PULSAR "rolez: {}", "s.yaml:2:1: unknown key 'rolez'; did you mean 'roles'?"},
+        {PULSAR "roles:\n  bookie:\n    replica: 2",
+         "s.yaml:4:5: unknown key 'replica'; did you mean 'replicas'?"},
+        {PULSAR "roles: {brokr: {replicas: 2}}",
+         "s.yaml:2:9: unknown role 'brokr'; did you mean 'broker'?"},
+        {PULSAR "roles: {brokr: ~}", "s.yaml:2:9: unknown role 'brokr'; did you mean 'broker'?"},
+        {PULSAR "roles: {broker: {after: [bokie]}}", "s.yaml:2:25: unknown role 'bokie'"},
+        {PULSAR "profile: {components: [proxy]}", "s.yaml:2:23: unknown role 'proxy'"},
+        {PULSAR "params: {rat: 1}",
+         "s.yaml:2:10: unknown param 'rat': nothing refers to it; did you mean 'rate'?"},
+        {PULSAR "params:\n  rate: 5,000", "s.yaml:3:9: params.rate: '5,000' is not a whole number"},
+        {PULSAR "tune: true\ntune: false", "s.yaml:3:1: duplicate key 'tune'"},
+        {PULSAR "name: ${env:PPROF_CLUSTER_UNSET}",
+         "s.yaml:2:7: the environment variable PPROF_CLUSTER_UNSET is not set"},
+        {PULSAR "name: ${rate}", "write ${params.rate}"},
+        {PULSAR "name: ${name}", "s.yaml:2:7: ${name} leads back to itself"},
+        {PULSAR "roles: {zookeeper: {after: [broker]}}", "in a cycle"},
+        {PULSAR "params: &a {rate: *a}", "s.yaml:2:19: *a has no finished &a"},
+        {"extends: s.yaml", "s.yaml:1:10: 's.yaml' extends itself"},
+        {"extends: pulsr", "did you mean 'pulsar'?"},
+        {PULSAR "measure:\n\tduration: 1s", "indent with spaces"},
+        {PULSAR "measure: {duration: 30}", "s.yaml:2:21: duration: '30' is not a duration"},
+        {PULSAR "measure:\n  duration: 1,5s", "without a comma"},
+        {PULSAR "roles: {bookie: {replicas: 1001}}", "past the limit of 1000"},
+        {PULSAR "roles: {bookie: {replicas: 999}}", "past the limit of 1,000 containers"},
+        {PULSAR "roles: {bookie: {memory: 1g}}", "cannot hold the heap"},
+        {PULSAR "roles: {bookie: {disks: {jornal: tmpfs}}}", "did you mean 'journal'?"},
+        {PULSAR "roles: {broker: {jvm: {collector: zcg}}}", "did you mean 'zgc'?"},
+        {PULSAR "software: {version: 2.1}", "no recipe"},
+        {PULSAR "software: {version: 4.0.6, image: x}", "choose one of"},
+        {PULSAR "profile: {options: 'cpu,file=x'}", "remove the profiler's option 'file'"},
+        {PULSAR "work: {messages: broker.backlog}", "is not ROLE.NAME of a counter"},
+        {PULSAR "roles: {broker: {files: {../x: y}}}", "not a path below"},
+        {PULSAR "roles: {broker: {ready: [{url: 'http://other:80'}]}}", "http://localhost:PORT"},
+        {PULSAR "---\nname: b", "s.yaml:3:1: a second document"},
+        {PULSAR "name: caf\xe9\n", "save the file as UTF-8"},
+        {"", "a spec is a map"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        assert_contains(rejection_of(cases[i][0], NULL), cases[i][1]);
+    assert_contains(rejection_of(PULSAR, "roles.broker.jvm.hep=1g"),
+                    "--set roles.broker.jvm.hep: unknown key 'hep'; did you mean 'heap'?");
+}
+
+Test(spec, input_past_a_limit_is_refused)
+{
+    g_autoptr(GString) aliases = g_string_new("a0: &a0 [x, x]\n");
+    g_autoptr(GString) references = g_string_new(PULSAR "name: ${params.p30}\nparams:\n  p0: ''\n");
+    for (int i = 1; i <= 30; i++) {
+        g_string_append_printf(aliases, "a%d: &a%d [*a%d, *a%d]\n", i, i, i - 1, i - 1);
+        g_string_append_printf(references, "  p%d: ${params.p%d}${params.p%d}\n", i, i - 1, i - 1);
+    }
+    assert_contains(rejection_of(aliases->str, NULL), "limit of 100,000 values");
+    assert_contains(rejection_of(references->str, NULL), "references expand past the limit");
+    assert_contains(rejection_of(keep(g_strnfill(100, '[')), NULL), "limit of 64 levels");
+    assert_contains(rejection_of(keep(g_strnfill(YAML_MAX_BYTES + 1, '#')), NULL),
+                    "limit of 1 MiB");
+}
+
+Test(spec, a_file_as_people_save_it_gives_the_clean_result)
+{
+    g_autoptr(Spec) clean =
+        load(PULSAR "roles:\n  broker:\n    jvm: {collector: zgc, heap: 2g}\n", NULL);
+    g_autoptr(Spec) saved =
+        load("\xef\xbb\xbf# Mine\r\n\r\nextends: pulsar\r\nroles:\r\n  bookie:\r\n"
+             "  broker:\r\n    jvm: {collector: ZGC, heap: 2 GB}\r\n\r\n",
+             NULL);
+    cr_assert_str_eq(command_of(saved, "broker"), command_of(clean, "broker"));
+    cr_assert_eq(spec_find_role(saved, "bookie")->replicas, 3);
+}
+
+Test(spec, maps_merge_lists_replace_and_a_tilde_deletes)
+{
+    g_autoptr(Spec) spec = load(
+        PULSAR "roles: {broker: {jvm: {opens: [a/b], options: {AlwaysPreTouch: ~}, flags: [-ea]}}}",
+        "roles.broker.properties.io.netty.leakDetection.level=paranoid");
+    const char *command = command_of(spec, "broker");
+    assert_contains(command, "-XX:+UseTransparentHugePages");
+    assert_contains(command, "--add-opens=a/b=ALL-UNNAMED -D");
+    assert_contains(command, "-Dio.netty.leakDetection.level=paranoid");
+    assert_contains(command, "-ea -cp a.jar:b.jar org.apache.pulsar.PulsarBrokerStarter");
+    cr_assert(!strstr(command, "AlwaysPreTouch") && !strstr(command, "java.base/java.io"));
+}
+
+Test(spec, a_case_follows_the_final_values_and_yields_to_the_users_own)
+{
+    g_autoptr(Spec) spec =
+        load(PULSAR "roles: {broker: {config: {managedLedgerDefaultAckQuorum: 9}}}",
+             "roles.bookie.replicas=1");
+    const char *config = keep(config_file_render(spec_find_role(spec, "broker"), NULL, NULL));
+    assert_contains(config, "managedLedgerDefaultEnsembleSize=1\n");
+    assert_contains(config, "managedLedgerDefaultAckQuorum=9\n");
+}
+
+Test(spec, each_node_of_an_ensemble_knows_itself_and_the_others)
+{
+    g_autoptr(Spec) spec = load(PULSAR, "roles.zookeeper.replicas=3");
+    const Role *second = spec_role_of_node(spec, spec_find_role(spec, "zookeeper"), 2, NULL, NULL);
+    assert_contains(keep(config_file_render(second, NULL, NULL)),
+                    "server.1=zookeeper-1:2888:3888\nserver.2=zookeeper-2:2888:3888\nserver.3=");
+    cr_assert_str_eq(second->files[1].value, "2");
+    assert_contains(command_of(spec, "init"),
+                    "zk:zookeeper-1:2181,zookeeper-2:2181,zookeeper-3:2181");
+}
+
+Test(spec, a_later_source_of_software_cancels_the_earlier)
+{
+    g_autoptr(Spec) spec =
+        load(PULSAR "software: {lib: jars}\nroles: {producer: {software: {version: 4.0.6}}}", NULL);
+    const Software *broker = &spec_find_role(spec, "broker")->software;
+    const Software *producer = &spec_find_role(spec, "producer")->software;
+    cr_assert(!broker->version && !producer->lib);
+    cr_assert_str_eq(broker->lib, scratch_path("jars"));
+    cr_assert_str_eq(producer->version, "4.0.6");
+}
+
+Test(spec, components_ignore_case_and_spaces)
+{
+    g_autoptr(Spec) usual = load(PULSAR, NULL);
+    g_autoptr(Spec) named = load(PULSAR, "profile.components= Bookie , PRODUCER");
+    g_autoptr(Spec) all = load(PULSAR, "profile.components=ALL");
+    cr_assert(spec_find_role(usual, "broker")->profiled &&
+              !spec_find_role(usual, "bookie")->profiled);
+    cr_assert(spec_find_role(named, "bookie")->profiled &&
+              spec_find_role(named, "producer")->profiled);
+    cr_assert_not(spec_find_role(named, "broker")->profiled);
+    cr_assert(spec_find_role(all, "zookeeper")->profiled && !spec_find_role(all, "init")->profiled);
+}
+
+Test(spec, what_a_variable_brings_in_stays_text)
+{
+    g_setenv("ODD", "${env:HOME}\nx=y \xc3\xa9\\", TRUE);
+    g_autoptr(Spec) spec = load(PULSAR "roles: {broker: {config: {a b: '${env:ODD}'}}}", NULL);
+    assert_contains(keep(config_file_render(spec_find_role(spec, "broker"), NULL, NULL)),
+                    "\na\\ b=${env:HOME}\\u000ax=y \\u00e9\\\\\n");
+}
+
+Test(spec, config_replaces_the_lines_of_the_softwares_own_file)
+{
+    g_autoptr(Spec) spec = load("extends: pulsar-full", NULL);
+    const char *base =
+        scratch_file("base", "# clusterName=x\r\nclusterName = a,\\\r\n  b\r\nother=1\r\n");
+    const char *properties = keep(config_file_render(spec_find_role(spec, "broker"), base, NULL));
+    cr_assert(g_str_has_prefix(properties, "# clusterName=x\r\nother=1\r\n"), "%s", properties);
+    base = scratch_file("base.yml", "workerPort: 1\nfunctionRuntimeFactoryConfigs: {kept: 2}\n");
+    const char *yaml = keep(config_file_render(spec_find_role(spec, "functionworker"), base, NULL));
+    assert_contains(
+        yaml, "workerPort: 6750\nfunctionRuntimeFactoryConfigs:\n  kept: 2\n  threadGroupName:");
+}
+
+Test(spec, the_saved_spec_hides_secrets_and_loads_again_from_elsewhere)
+{
+    g_autoptr(Spec) spec =
+        load(PULSAR "roles: {broker: {classpath: [p.jar], env: {DB_PASSWORD: hunter2, "
+                    "TOKEN_ON: true}, args: [--token, abc, 'auth=token:xyz']}}",
+             NULL);
+    const char *saved = keep(yaml_to_text(spec->resolved));
+    cr_assert(!strstr(saved, "hunter2") && !strstr(saved, "abc") && !strstr(saved, "xyz"), "%s",
+              saved);
+    assert_contains(saved, "DB_PASSWORD: ${secret:DB_PASSWORD}");
+    assert_contains(saved, "TOKEN_ON: true");
+    cr_assert_str_eq(keep(secrets_mask(spec->secrets, "hunter2 abcd abc")), "*** abcd ***");
+
+    g_setenv("DB_PASSWORD", "hunter2", TRUE);
+    g_setenv("TOKEN", "abc", TRUE);
+    g_setenv("TOKEN_3", "xyz", TRUE);
+    g_autoptr(Spec) again = spec_load(scratch_file("elsewhere/spec.yaml", saved), NULL, 0, NULL);
+    cr_assert_not_null(again, "%s", saved);
+    cr_assert_str_eq(command_of(again, "broker"), command_of(spec, "broker"));
+    cr_assert_str_eq(spec_find_role(again, "broker")->classpath[0], scratch_path("p.jar"));
+    cr_assert_str_eq(keep(yaml_to_text(again->resolved)), saved);
+}
+
+static YamlNode *random_tree(Pool *pool, GRand *random, YamlPlace place, int depth)
+{
+    static const char *const texts[] = {"a",       "1.10",     "no", "~",      "",
+                                        " x: y #", "l1\nl2\n", "<<", "é\t'\"", "- *&"};
+    YamlKind kind =
+        depth == 0 ? YAML_MAP
+                   : g_rand_int_range(random, YAML_SCALAR, depth > 3 ? YAML_LIST : YAML_MAP + 1);
+    YamlNode *node = yaml_new(pool, kind, place);
+    node->text = texts[g_rand_int_range(random, 0, G_N_ELEMENTS(texts))];
+    node->quoted = true;
+    for (int i = g_rand_int_range(random, 0, 5); node->items && i > 0; i--) {
+        YamlNode *item = random_tree(pool, random, place, depth + 1);
+        YamlNode *key =
+            yaml_new_scalar(pool, texts[g_rand_int_range(random, 0, G_N_ELEMENTS(texts))], place);
+        key->quoted = true;
+        if (kind == YAML_MAP)
+            yaml_put(node, key, item);
+        else
+            g_ptr_array_add(node->items, item);
+    }
+    return node;
+}
+
+Test(spec, any_tree_reads_back_as_it_was_written_and_merges_with_itself)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(3);
+    YamlSource source = {"random", "/"};
+    for (int i = 0; i < 500; i++) {
+        g_autoptr(Pool) pool = pool_new();
+        YamlNode *tree = random_tree(pool, random, (YamlPlace){&source}, 0);
+        g_autofree char *text = yaml_to_text(tree);
+        YamlNode *read = yaml_parse(pool, &source, true, text, strlen(text), NULL);
+        g_autoptr(json_t) expected = yaml_to_json(tree);
+        g_autoptr(json_t) actual = yaml_to_json(yaml_merge(pool, read, read));
+        cr_assert(json_equal(expected, actual), "%s", text);
+    }
+}
