@@ -109,7 +109,7 @@ static int compare_findings(const void *left, const void *right)
     return a->outcome == OUTCOME_NOTE ? 0 : (a->weight < b->weight) - (a->weight > b->weight);
 }
 
-/* Three bookies with one fault are one finding, told by the worst of them. */
+/* Three nodes with one fault are one finding, told by the worst of them. */
 static void rank_findings(Diagnosis *diagnosis)
 {
     g_autoptr(GPtrArray) found = g_ptr_array_new();

@@ -71,6 +71,15 @@ static char *replace_secret(const char *text, const char *secret, const char *re
     return g_string_free(replaced, FALSE);
 }
 
+static void save_as_reference(const Secrets *secrets, YamlNode *scalar, const char *value)
+{
+    const char *reference = pool_printf(secrets->pool, "${secret:%s}",
+                                        (char *)g_hash_table_lookup(secrets->names, value));
+    const char *text = scalar->saved_text ? scalar->saved_text : scalar->text;
+    if (!strstr(text, reference))
+        scalar->saved_text = pool_text(secrets->pool, replace_secret(text, value, reference));
+}
+
 static void take_secret(Secrets *secrets, const char *key, YamlNode *scalar, const char *value)
 {
     /* A switch such as tokenAuthEnabled hides nothing. */
@@ -78,11 +87,7 @@ static void take_secret(Secrets *secrets, const char *key, YamlNode *scalar, con
         return;
     g_autofree char *name = g_ascii_strup(key + strspn(key, "-"), -1);
     secrets_add(secrets, g_strcanon(name, G_CSET_A_2_Z G_CSET_DIGITS, '_'), value);
-    const char *reference = pool_printf(secrets->pool, "${secret:%s}",
-                                        (char *)g_hash_table_lookup(secrets->names, value));
-    const char *text = scalar->saved_text ? scalar->saved_text : scalar->text;
-    if (!strstr(text, reference))
-        scalar->saved_text = pool_text(secrets->pool, replace_secret(text, value, reference));
+    save_as_reference(secrets, scalar, value);
 }
 
 void secrets_inspect(Secrets *secrets, const char *key, YamlNode *scalar, const char *value)
@@ -121,6 +126,27 @@ static int longer_first(const void *a, const void *b)
 static GList *values_of(const Secrets *secrets)
 {
     return g_list_sort(g_hash_table_get_keys(secrets->names), longer_first);
+}
+
+static void hide_copies(const Secrets *secrets, const GList *values, YamlNode *node, bool is_param)
+{
+    for (size_t i = 0; node->items && i < node->items->len; i++)
+        hide_copies(secrets, values, node->items->pdata[i], is_param);
+    /* Inside a reference, a secret that is also a role's name has to stay. */
+    if (node->kind != YAML_SCALAR || strstr(node->text, "${"))
+        return;
+    for (const GList *value = values; value; value = value->next)
+        if (strlen(value->data) >= SECRET_DISTINCTIVE_LENGTH ||
+            (is_param && strcmp(node->text, value->data) == 0))
+            save_as_reference(secrets, node, value->data);
+}
+
+void secrets_hide_copies(const Secrets *secrets, YamlNode *spec)
+{
+    g_autoptr(GList) values = values_of(secrets);
+    for (size_t i = 0; values && i < spec->keys->len; i++)
+        hide_copies(secrets, values, spec->items->pdata[i],
+                    strcmp(yaml_key_at(spec, i), "params") == 0);
 }
 
 static void blank(const Secrets *secrets, char *text, size_t size, size_t shortest)

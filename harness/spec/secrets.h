@@ -18,6 +18,10 @@ void secrets_add(Secrets *secrets, const char *name, const char *value);
  * A secret that the spec spells out is saved as a ${secret:NAME} reference. */
 void secrets_inspect(Secrets *secrets, const char *key, YamlNode *scalar, const char *value);
 
+/* Once all are known: does the same wherever else a spec spells one out, as in the param that a
+ * secret key refers to. */
+void secrets_hide_copies(const Secrets *secrets, YamlNode *spec);
+
 bool secrets_are_empty(const Secrets *secrets);
 
 /* Overwrites secrets with asterisks, in place. In text a short one counts only as a whole word; in

@@ -209,6 +209,7 @@ static bool decode_spec(Spec *spec, GError **error)
     if (!decode_roles(spec, &scope, error) || !check_params_are_used(spec, used, error))
         return false;
     look_up_shortcuts(spec, &scope);
+    secrets_hide_copies(spec->secrets, spec->resolved);
     return spec_check(spec, error);
 }
 

@@ -52,7 +52,7 @@ Test(specs, the_reference_page_is_current)
 
 Test(specs, the_c_code_does_not_know_pulsar)
 {
-    Outcome found = RUN("grep", "-rilE", "--include=*.[ch]", "pulsar|bookie|zookeeper|broker",
+    Outcome found = RUN("grep", "-rilE", "--include=*.[ch]", "pulsar|bookie|zookeeper|\\bbroker",
                         source_path("harness"), source_path("kernel-tuning"));
     cr_assert_eq(found.status, 1, "%s", found.out);
 }

@@ -205,12 +205,23 @@ Test(spec, the_saved_spec_hides_secrets_and_loads_again_from_elsewhere)
 
     g_setenv("DB_PASSWORD", "hunter2", TRUE);
     g_setenv("TOKEN", "abc", TRUE);
-    g_setenv("TOKEN_3", "xyz", TRUE);
+    g_setenv("TOKEN_2", "xyz", TRUE);
     g_autoptr(Spec) again = spec_load(scratch_file("elsewhere/spec.yaml", saved), NULL, 0, NULL);
-    cr_assert_not_null(again, "%s", saved);
+    cr_assert_not_null(again);
     cr_assert_str_eq(command_of(again, "broker"), command_of(spec, "broker"));
     cr_assert_str_eq(spec_find_role(again, "broker")->classpath[0], scratch_path("p.jar"));
     cr_assert_str_eq(keep(yaml_to_text(again->resolved)), saved);
+}
+
+Test(spec, a_secret_is_hidden_where_it_is_spelt_out_too)
+{
+    g_autoptr(Spec) spec =
+        load(PULSAR "params: {key: Zq9}\nroles: {broker: {env: {PASSWORD: "
+                    "'${params.key}', TOKEN: long-enough, URL: 'a:long-enough@b'}}}",
+             NULL);
+    const char *saved = keep(yaml_to_text(spec->resolved));
+    cr_assert(!strstr(saved, "Zq9") && !strstr(saved, "long-enough"));
+    assert_contains(saved, "key: ${secret:PASSWORD}");
 }
 
 static YamlNode *random_tree(Pool *pool, GRand *random, YamlPlace place, int depth)
