@@ -111,6 +111,8 @@ static void name_after_file(Pool *pool, GPtrArray *files, const char *name)
     yaml_put(named, yaml_new_scalar(pool, "name", own->place),
              yaml_new_scalar(pool, g_strdelimit(stem, "$", '_'), own->place));
     files->pdata[files->len - 1] = yaml_merge(pool, named, own);
+    /* This makes it the first key of the saved spec. */
+    g_ptr_array_insert(files, 0, named);
 }
 
 YamlNode *layers_resolve(Pool *pool, const char *name, const Override *overrides,

@@ -18,7 +18,7 @@ Test(faults, ctrl_c_in_the_window_keeps_the_recording_and_a_true_window)
     cr_assert_leq(json_integer_value(json_at(run.manifest, "window/end_ms")),
                   interrupted_ms + 1000);
     cr_assert(json_is_true(json_at(run.manifest, "recordings/0/whole")));
-    assert_contains(jfrconv_stacks(recording_of(&run, "server-1")), "Server.burnUntil");
+    assert_contains(jfrconv_stacks(recording_of(&run, "server-1")), "Server.serveMessages");
 }
 
 Test(faults, ctrl_c_during_the_start_leaves_nothing)
@@ -48,7 +48,7 @@ Test(faults, a_node_that_dies_under_load_fails_the_run)
     assert_ended(&run, 3, "failed");
     assert_contains(file_contents(run_path(&run, "nodes/server-1/output.log")),
                     "giving up after 500");
-    assert_contains(jfrconv_stacks(recording_of(&run, "server-1")), "Server.burnUntil");
+    assert_contains(jfrconv_stacks(recording_of(&run, "server-1")), "Server.serveMessages");
 }
 
 Test(faults, a_node_that_never_gets_ready_meets_its_deadline)

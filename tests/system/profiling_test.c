@@ -25,7 +25,7 @@ Test(profiling, jfrsync_and_the_users_own_library_work)
     Run run = RUN_SPEC(light_spec(), "--set", "profile.options=event=cpu,jfrsync=profile");
     assert_ended(&run, 0, "complete");
     cr_assert(json_is_null(json_at(run.manifest, "environment/profiler/version")));
-    assert_contains(jfrconv_stacks(recording_of(&run, "server-1")), "Server.burnUntil");
+    assert_contains(jfrconv_stacks(recording_of(&run, "server-1")), "Server.serveMessages");
     assert_contains(output_of(PPROF_CLUSTER("summary", run.directory)),
                     "jdk.ClassLoadingStatistics");
 }
@@ -35,7 +35,7 @@ Test(profiling, another_output_format_is_kept)
     Run run = RUN_SPEC(light_spec(), "--set", "profile.options=event=cpu,interval=1ms,collapsed");
     assert_ended(&run, 0, "complete");
     cr_assert(g_str_has_suffix(recording_of(&run, "server-1"), "_1.collapsed"));
-    assert_contains(file_contents(recording_of(&run, "server-1")), "Server.burnUntil");
+    assert_contains(file_contents(recording_of(&run, "server-1")), "Server.serveMessages");
 }
 
 Test(profiling, from_the_window_there_are_no_samples_of_the_start)

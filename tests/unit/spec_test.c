@@ -210,7 +210,7 @@ Test(spec, the_saved_spec_hides_secrets_and_loads_again_from_elsewhere)
     cr_assert_not_null(again);
     cr_assert_str_eq(command_of(again, "broker"), command_of(spec, "broker"));
     cr_assert_str_eq(spec_find_role(again, "broker")->classpath[0], scratch_path("p.jar"));
-    cr_assert_str_eq(keep(yaml_to_text(again->resolved)), saved);
+    cr_assert(strcmp(keep(yaml_to_text(again->resolved)), saved) == 0);
 }
 
 Test(spec, a_secret_is_hidden_where_it_is_spelt_out_too)
