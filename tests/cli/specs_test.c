@@ -71,3 +71,16 @@ Test(specs, a_bad_spec_is_refused_before_the_engine_is_asked)
     cr_assert_eq(doctor.status, 3);
     assert_contains(doctor.out, "Remedy: install and start Docker");
 }
+
+Test(specs, the_examples_in_the_docs_are_valid)
+{
+    const char *pages[] = {"README.md", "docs/specs.md"};
+    for (size_t i = 0; i < G_N_ELEMENTS(pages); i++) {
+        g_auto(GStrv) parts = g_strsplit(file_contents(source_path(pages[i])), "```yaml\n", -1);
+        cr_assert_geq(g_strv_length(parts), 2);
+        for (char **example = parts + 1; *example; example++) {
+            *strstr(*example, "```") = '\0';
+            output_of(PPROF_CLUSTER("validate", scratch_file("example.yaml", *example)));
+        }
+    }
+}
