@@ -14,6 +14,26 @@ enum {
     PREFETCH_DISTANCE = 1024,
 };
 
+/* For the first N bytes of two words. */
+#define BYTES(n) (UINT64_MAX >> (64 - 8 * (n)))
+static const uint64_t byte_masks[][2] = {
+    {0},
+    {BYTES(1)},
+    {BYTES(2)},
+    {BYTES(3)},
+    {BYTES(4)},
+    {BYTES(5)},
+    {BYTES(6)},
+    {BYTES(7)},
+    {BYTES(8)},
+    {BYTES(8), BYTES(1)},
+    {BYTES(8), BYTES(2)},
+    {BYTES(8), BYTES(3)},
+    {BYTES(8), BYTES(4)},
+    {BYTES(8), BYTES(5)},
+    {BYTES(8), BYTES(6)},
+};
+
 typedef struct {
     Scan *scan;
     JfrChunk *chunk;
@@ -21,7 +41,7 @@ typedef struct {
     Plan plans[SOURCE_COUNT];
     uint8_t source_routes[SOURCE_COUNT];
     uint8_t routes[DIRECT_TYPE_IDS]; /* the same by type id */
-    bool seen[SOURCE_COUNT | WANTED];
+    unsigned sources_seen;
     int64_t from_ticks;
     int64_t to_ticks;
     int64_t ready_ticks;
@@ -237,10 +257,15 @@ static inline size_t offset_after(uint64_t ends, unsigned count)
     return (size_t)__builtin_ctzll(without_lowest_bits(ends, count - 1) | UINT64_C(1) << 32) + 1;
 }
 
+static inline void add_addition(Scan *scan, Addition addition)
+{
+    scan->groups[addition.group - 1].samples += addition.samples;
+    scan->groups[addition.group - 1].value += addition.value;
+}
+
 /* Nearly every sample has keys that an earlier one had. Their bytes then lead to its group without
- * being decoded. SHORT_RECORD_REACH bytes must be readable. */
-__attribute__((always_inline)) static inline void take_sample(Pass *pass, Source source,
-                                                              const uint8_t *at, const uint8_t *end)
+ * being decoded. Returns what was added in that case. */
+static Addition take_by_keys(Pass *pass, Source source, const uint8_t *at, const uint8_t *end)
 {
     const Plan *plan = &pass->plans[source];
     uint64_t ends = jfr_varint_ends(jfr_continuations(at) | jfr_continuations(at + 16) << 16);
@@ -257,24 +282,45 @@ __attribute__((always_inline)) static inline void take_sample(Pass *pass, Source
     if (G_UNLIKELY(key_end > 32 || value_start > 32 || key_end - key_start > 8 || read_to > end ||
                    (plan->has_value && !value))) {
         take_record(pass, source, at, end);
+        return (Addition){0};
+    }
+    uint64_t bytes = load_little_endian(at + key_start) & byte_masks[key_end - key_start][0];
+    KeyMap *known = &pass->scan->groups_by_bytes[source];
+    Addition addition = {(uint32_t)key_map_get(known, bytes),
+                         source == SOURCE_WALL ? (uint32_t)value : 1, value};
+    if (G_LIKELY(addition.group))
+        add_addition(pass->scan, addition);
+    else if ((addition.group = take_record(pass, source, at, end)))
+        key_map_set(known, bytes, addition.group);
+    return addition;
+}
+
+/* Most samples even equal a recent one in everything after their time, and then add the same.
+ * SHORT_RECORD_REACH bytes must be readable. */
+__attribute__((always_inline)) static inline void take_sample(Pass *pass, Source source,
+                                                              const uint8_t *at, const uint8_t *end)
+{
+    const uint8_t *rest = at;
+    int64_t ticks = (int64_t)jfr_varint_unchecked(&rest);
+    if (G_UNLIKELY(pass->has_bounds) && (ticks < pass->from_ticks || ticks > pass->to_ticks))
+        return;
+    size_t size = (size_t)(end - rest);
+    if (size >= G_N_ELEMENTS(byte_masks)) {
+        take_by_keys(pass, source, at, end);
         return;
     }
-    if (pass->has_bounds) {
-        const uint8_t *next = at;
-        int64_t ticks = (int64_t)jfr_varint_unchecked(&next);
-        if (ticks < pass->from_ticks || ticks > pass->to_ticks)
-            return;
+    /* The fourteen bytes leave room for their number and their source. */
+    uint64_t low = load_little_endian(rest) & byte_masks[size][0];
+    uint64_t high =
+        (load_little_endian(rest + 8) & byte_masks[size][1]) | (uint64_t)(size << 8 | source) << 48;
+    RecentSample *recent = &pass->scan->recent[hash_pair(low, high) % RECENT_SAMPLES];
+    if (G_LIKELY(recent->low == low && recent->high == high)) {
+        add_addition(pass->scan, recent->addition);
+        return;
     }
-    uint64_t bytes =
-        load_little_endian(at + key_start) & UINT64_MAX >> (64 - 8 * (key_end - key_start));
-    KeyMap *known = &pass->scan->groups_by_bytes[source];
-    uint64_t group = key_map_get(known, bytes);
-    if (G_LIKELY(group)) {
-        pass->scan->groups[group - 1].samples += source == SOURCE_WALL ? (uint32_t)value : 1;
-        pass->scan->groups[group - 1].value += value;
-    } else if ((group = take_record(pass, source, at, end))) {
-        key_map_set(known, bytes, group);
-    }
+    Addition addition = take_by_keys(pass, source, at, end);
+    if (addition.group)
+        *recent = (RecentSample){low, high, addition};
 }
 
 __attribute__((always_inline)) static inline void
@@ -291,6 +337,7 @@ route_record(Pass *pass, uint8_t route, const uint8_t *at, const uint8_t *end, b
  * check against the chunk's end: they must begin before `limit`. */
 static const uint8_t *walk_short_records(Pass *pass, const uint8_t *at, const uint8_t *limit)
 {
+    unsigned seen = 0;
     while (at < limit) {
         size_t size = at[0];
         size_t id = at[1];
@@ -298,11 +345,12 @@ static const uint8_t *walk_short_records(Pass *pass, const uint8_t *at, const ui
             break;
         __builtin_prefetch(at + PREFETCH_DISTANCE);
         uint8_t route = pass->routes[id];
-        pass->seen[route] = true;
+        seen |= 1U << (route & ~WANTED);
         if (route & WANTED)
             route_record(pass, route, at + 2, at + size, true);
         at += size;
     }
+    pass->sources_seen |= seen;
     return at;
 }
 
@@ -316,7 +364,7 @@ static const uint8_t *walk(Pass *pass)
         size_t left = cursor_left(&records);
         bool has_slack = left > SHORT_RECORD_REACH;
         uint8_t route = route_of(pass, record.type_id);
-        pass->seen[route] = true;
+        pass->sources_seen |= 1U << (route & ~WANTED);
         if (route & WANTED)
             route_record(pass, route, record.payload.at, record.payload.end, has_slack);
         mapped_file_release_behind(chunk->contents, &released, record.payload.at);
@@ -333,6 +381,8 @@ static void reset(Scan *scan)
     size_t slot_count = FIRST_SLOT_COUNT;
     while (slot_count / 2 <= scan->group_count)
         slot_count *= 2;
+    if (scan->group_count)
+        memset(scan->recent, 0, sizeof scan->recent);
     scan->group_count = 0;
     resize_groups(scan, slot_count);
     g_array_set_size(scan->batches, 0);
@@ -351,9 +401,7 @@ bool scan_chunk(Scan *scan, JfrChunk *chunk, const ScanRules *rules, GError **er
     Pass pass = {scan, chunk, rules};
     prepare(&pass);
     const uint8_t *stop = walk(&pass);
-    scan->sources_seen = 0;
-    for (Source source = 0; source < SOURCE_COUNT; source++)
-        scan->sources_seen |= (unsigned)(pass.seen[source] || pass.seen[source | WANTED]) << source;
+    scan->sources_seen = pass.sources_seen;
     if (stop != chunk->end)
         return jfr_chunk_fail_record(chunk, stop, error);
     bool needs_pools = scan->group_count || scan->batches->len || scan->addresses->len;

@@ -39,6 +39,23 @@ typedef struct {
     const GArray *spans;
 } ScanRules;
 
+/* What one sample adds. */
+typedef struct {
+    uint32_t group; /* its index + 1 */
+    uint32_t samples;
+    uint64_t value;
+} Addition;
+
+typedef struct {
+    uint64_t low; /* its bytes after its time */
+    uint64_t high;
+    Addition addition;
+} RecentSample;
+
+enum {
+    RECENT_SAMPLES = 4096
+};
+
 typedef struct {
     Group *groups; /* in order of first sight */
     size_t group_count;
@@ -53,6 +70,7 @@ typedef struct {
     size_t slot_count;
     KeyMap groups_by_bytes[SOURCE_COUNT]; /* an event's undecoded keys -> group index + 1 */
     KeyMap address_indices;
+    RecentSample recent[RECENT_SAMPLES];
 } Scan;
 
 Scan *scan_new(void);
