@@ -3,11 +3,13 @@ software:
   name: Apache Pulsar
   version: 4.0.8
   maven:
-    - versions: 4.0.8
+    - &pinned
+      versions: 4.0.8
       pom: shipped:images/pulsar-4.xml
-      # This one module is missing from the release on Maven Central.
+      # For these two releases Maven does not find this one module, so their neighbour's stands in.
       properties: {opentelemetry.module.version: 4.0.7}
       least_jdk: 17
+    - {<<: *pinned, versions: 4.0.6}
     - {versions: 3.3.*, pom: "shipped:images/pulsar-4.xml", least_jdk: 17}
     - {versions: 4.*, pom: "shipped:images/pulsar-4.xml", least_jdk: 17}
     - {versions: 5.*, pom: "shipped:images/pulsar-5.xml", least_jdk: 21}

@@ -65,7 +65,7 @@ Test(pulsar, all_five_servers_are_profiled_from_an_image_with_an_ensemble)
                            "consumer-1",  "producer-1",  "proxy-1",  "functionworker-1"};
     for (size_t i = 0; i < G_N_ELEMENTS(nodes); i++)
         cr_assert_gt(count_samples(jfrconv_stacks(recording_of(&run, nodes[i]))), 0);
-    assert_contains(jfrconv_stacks(recording_of(&run, "proxy-1")), "DirectProxyHandler");
+    cr_assert_gt(metric_of(&run, "proxy.net_sent_per_message"), 1024);
     assert_contains(jfrconv_stacks(recording_of(&run, "functionworker-1")), "JavaInstanceRunnable");
     cr_assert_gt(metric_of(&run, "functionworker.processed"), 0);
     cr_assert_str_eq(json_string_value(json_at(run.manifest, "software/version")), "4.0.8");
