@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "formats/line_reader.h"
+#include "base/error.h"
 
 /* Decorators are cut to the millisecond. */
 static const int64_t clock_slack_ns = 2000000;
@@ -219,6 +219,11 @@ static void read_line(LogReader *reader, GcLine *line)
         jvm->reclaimed_bytes = fmax(jvm->reclaimed_bytes, 0) + line->heap_before_bytes;
 }
 
+bool gc_log_is_recording(const Line *first)
+{
+    return first->length > 3 && strcmp(first->text, "FLR") == 0;
+}
+
 bool gc_log_read(const char *const *paths, GcEventSink sink, void *context, GcLogContents *contents,
                  GError **error)
 {
@@ -229,9 +234,13 @@ bool gc_log_read(const char *const *paths, GcEventSink sink, void *context, GcLo
         if (!lines)
             return false;
         GcLine line;
-        for (const Line *text; (text = line_reader_next(lines));)
+        for (const Line *text; (text = line_reader_next(lines));) {
+            if (text->number == 1 && gc_log_is_recording(text))
+                return fail_input(error, "%s is a JFR recording in a pipe; save it to a file",
+                                  *paths);
             if (gc_line_parse(text->text, &line))
                 read_line(&reader, &line);
+        }
         if (!line_reader_check(lines, error))
             return false;
     }

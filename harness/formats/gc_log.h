@@ -4,6 +4,7 @@
 #include <glib.h>
 
 #include "formats/gc_line.h"
+#include "formats/line_reader.h"
 
 typedef enum {
     GC_EVENT_CYCLE, /* a collection, counted at its first sign */
@@ -43,6 +44,9 @@ typedef struct {
  */
 bool gc_log_read(const char *const *paths, GcEventSink sink, void *context, GcLogContents *contents,
                  GError **error);
+
+/* Whether a file with this first line is JFR rather than a log. */
+bool gc_log_is_recording(const Line *first);
 
 /* The name that a rotated file shares with the others of its log: gc.log for gc.log.3.gz. */
 char *gc_log_base_name(const char *path);

@@ -17,7 +17,7 @@ static bool is_recording(const char *path)
     g_autoptr(LineReader) reader =
         g_file_test(path, G_FILE_TEST_IS_REGULAR) ? line_reader_open(path, NULL) : NULL;
     const Line *first = reader ? line_reader_next(reader) : NULL;
-    return first && first->length > 3 && strcmp(first->text, "FLR") == 0;
+    return first && gc_log_is_recording(first);
 }
 
 static bool read_recording(GcTally *tally, const Input *input, GPtrArray *damage, GError **error)

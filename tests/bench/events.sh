@@ -32,8 +32,8 @@ row() {
 # repeat FILE MEGABYTES prints the path of a file that holds it over and over.
 repeat() {
     local count=$(($2 * 1000000 / $(stat -c %s "$1") + 1))
-    { yes "$1" || true; } | head -n "$count" | xargs cat >"$work/repeated"
-    echo "$work/repeated"
+    { yes "$1" || true; } | head -n "$count" | xargs cat >"$work/repeated.${1##*.}"
+    echo "$work/repeated.${1##*.}"
 }
 
 printf '%-26s %8s %8s %7s %8s %8s %7s\n' '' MB seconds MB/s 'peak MiB' 'jfr, s' ratio
