@@ -3,9 +3,9 @@
 extends: pulsar.yaml
 
 params:
-  rate: 10000
+  rate: 5000
   # It has to last for the warm-up and the window at that rate.
-  backlog: 700000
+  backlog: 350000
 
 parameters:
   rate: {help: Messages a second that the consumer reads, words: []}
@@ -23,7 +23,7 @@ roles:
     after: ["${params.entry}"]
     ready: []
     ready_timeout: 30m
-    options: {--rate: 1000000000, --num-messages: "${params.backlog}"}
+    options: {--rate: 500000000, --num-messages: "${params.backlog}"}
     series: ~
     latency_log: ~
   consumer:
