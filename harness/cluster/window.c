@@ -12,7 +12,7 @@
 
 enum {
     /* Time for the engine to start the commands that act at the window's edges. */
-    LEAD_MS = 700,
+    LEAD_MS = 1200,
     /* After a regular scrape, time for it and the next samples to arrive. */
     ARRIVAL_MS = 900,
     LAST_FIGURES_WAIT_MS = 20000,
