@@ -51,7 +51,8 @@ static char *jdk_recorder_flag(const Cluster *cluster)
     g_string_printf(flag,
                     "-XX:StartFlightRecording=name=" JDK_RECORDING ",settings=%s,maxsize=0,"
                     "dumponexit=true,filename=" FOLDER JDK_FILE
-                    ",jdk.ThreadAllocationStatistics#period=1s",
+                    ",jdk.ThreadAllocationStatistics#period=1s"
+                    ",jdk.ContainerCPUThrottling#period=1s",
                     jdk_event_settings[cluster->spec->profile.jdk_events]);
     for (size_t i = 0; i < G_N_ELEMENTS(events); i++)
         if (events[i].is_off)
