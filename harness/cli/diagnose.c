@@ -8,6 +8,18 @@ static const Option diagnose_options[] = {
     {0},
 };
 
+static bool check_range(const Profile *profile, const JvmWatch *watch, GError **error)
+{
+    for (size_t i = 0; i < profile->inputs->len; i++) {
+        const Input *input = profile->inputs->pdata[i];
+        const JvmFacts *facts = jvm_watch_facts(watch, input);
+        if (!facts->is_recording || facts->seconds > 0 || (!input->from.kind && !input->to.kind))
+            return true;
+    }
+    return fail_input(error, "nothing was recorded in that range of time; 'summary --whole' shows "
+                             "the time that is covered");
+}
+
 static bool run_diagnose(const Arguments *arguments, GError **error)
 {
     const char *const *paths = arguments_operands(arguments);
@@ -21,7 +33,7 @@ static bool run_diagnose(const Arguments *arguments, GError **error)
     g_autoptr(JvmWatch) watch = jvm_watch_new();
     Query query = diagnosis_query(watch);
     g_autoptr(Profile) profile = inputs ? profile_read(inputs, &query, error) : NULL;
-    if (!profile)
+    if (!profile || !check_range(profile, watch, error))
         return false;
     profile_print_warnings(profile);
     g_autoptr(Diagnosis) diagnosis = diagnose(profile, watch, &request.shape, rules);

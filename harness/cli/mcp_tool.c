@@ -168,7 +168,9 @@ static bool add_parameters(GStrvBuilder *words, const GPtrArray *parameters, boo
         if (is_operand(parameter) != operands)
             continue;
         const json_t *given = json_object_get(arguments, parameter->name);
-        g_autoptr(json_t) fallback = tool_default(parameter);
+        bool wants_csv = json_is_true(json_object_get(arguments, "csv"));
+        g_autoptr(json_t) fallback =
+            wants_csv && parameter == json_options ? NULL : tool_default(parameter);
         if (!add_words(words, parameter, given && !json_is_null(given) ? given : fallback))
             return fail_input(error, "'%s' must be %s", parameter->name,
                               kinds[parameter->kind].in_words);

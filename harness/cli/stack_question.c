@@ -1,5 +1,7 @@
 #include "cli/stack_question.h"
 
+#include "base/terminal.h"
+
 const Option stack_question_options[] = {
     {"threads", OPTION_FLAG, NULL, "Keep the threads apart", 't'},
     {"lines", OPTION_FLAG, NULL, "Keep a method's lines apart"},
@@ -41,6 +43,8 @@ bool stack_question_read(StackQuestion *question, const Arguments *arguments, Gr
         return fail_input(error, "the input has no threads; recordings and .hpl logs have them");
     question->selection = selection_new(question->profile, question->profile->view,
                                         &question->request.shape, arguments_has(arguments, "idle"));
+    if (!question->selection->total.samples && !question->selection->idle.samples)
+        terminal_note("No stack passes the filters; a pattern must match a frame's whole name.");
     return true;
 }
 

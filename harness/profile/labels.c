@@ -8,6 +8,8 @@
 #include "base/text.h"
 #include "profile/category.h"
 
+#define UNKNOWN_THREAD "[unknown thread]"
+
 struct Labels {
     const Profile *profile;
     Interner texts;
@@ -121,13 +123,20 @@ const uint32_t *labels_of_frames(Labels *labels, Grouping grouping)
     return labels->of_frames[grouping] = numbers;
 }
 
-size_t thread_pool_length(const char *thread_name)
+/* A thread without a name has its label for one. */
+static bool is_nameless(const char *thread_name)
 {
-    size_t whole = strlen(thread_name);
-    size_t length = whole;
+    return !*thread_name || g_str_has_prefix(thread_name, "[tid=");
+}
+
+char *thread_pool_name(const char *thread_name)
+{
+    if (is_nameless(thread_name))
+        return g_strdup(UNKNOWN_THREAD);
+    size_t length = strlen(thread_name);
     while (length > 0 && strchr("0123456789-_#:. ", thread_name[length - 1]))
         length--;
-    return length > 0 ? length : whole;
+    return length > 0 ? g_strndup(thread_name, length) : g_strdup(thread_name);
 }
 
 /* Threads of one name, or of one id in several recordings, stay apart. */
@@ -137,8 +146,10 @@ static char *thread_text(const Profile *profile, const Thread *thread)
     const Input *input = profile->inputs->pdata[thread->input];
     bool several = profile->inputs->len > 1;
     const char *source = input->node ? input->node : input->path;
-    return g_strdup_printf("[%s%stid=%" PRId64 "]%s%s", name, *name ? " " : "", thread->id,
-                           several ? " " : "", several ? source : "");
+    g_autofree char *label = is_nameless(name)
+                                 ? g_strdup(name)
+                                 : g_strdup_printf("[%s tid=%" PRId64 "]", name, thread->id);
+    return g_strconcat(label, several ? " " : NULL, source, NULL);
 }
 
 static bool is_program_code(const Profile *profile, const Frame *frame)
@@ -170,11 +181,9 @@ static char *row_text(const Profile *profile, Grouping grouping, uint32_t subjec
                         : grouping == BY_TYPE ? "[no class]"
                                               : "[no stack]");
     const Thread *thread = profile_thread(profile, subject);
-    const char *name = profile_name(profile, thread->name);
-    if (subject == 0 || (grouping == BY_POOL && !*name))
-        return g_strdup("[unknown thread]");
-    return grouping == BY_POOL ? g_strndup(name, thread_pool_length(name))
-                               : thread_text(profile, thread);
+    if (grouping == BY_POOL)
+        return thread_pool_name(profile_name(profile, thread->name));
+    return subject ? thread_text(profile, thread) : g_strdup(UNKNOWN_THREAD);
 }
 
 uint32_t labels_of_row(Labels *labels, Grouping grouping, const Row *row)

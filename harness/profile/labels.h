@@ -48,6 +48,5 @@ uint32_t labels_count(const Labels *labels);
 /* Valid until the next label is added. */
 const char *labels_text(const Labels *labels, uint32_t label);
 
-/* The length of the part of a thread's name that its pool shares: "server-io" of "server-io-4-1".
- */
-size_t thread_pool_length(const char *thread_name);
+/* The part of a thread's name that its pool shares: "pulsar-io" of "pulsar-io-4-1". */
+char *thread_pool_name(const char *thread_name);

@@ -18,8 +18,10 @@ static bool is_named(const char *const *patterns, const char *name)
 
 static bool is_in_pools(const Profile *profile, const Row *row, void *patterns)
 {
+    if (!*(const char *const *)patterns)
+        return true;
     const char *thread = profile_name(profile, profile_thread(profile, row->thread)->name);
-    g_autofree char *pool = g_strndup(thread, thread_pool_length(thread));
+    g_autofree char *pool = thread_pool_name(thread);
     return is_named(patterns, pool);
 }
 

@@ -88,17 +88,20 @@ static double *busy_shares(const Selection *samples, double seconds)
     return shares;
 }
 
+static char *pool_of(const Profile *profile, uint32_t thread)
+{
+    return thread_pool_name(profile_name(profile, profile_thread(profile, thread)->name));
+}
+
 static void say_pool_balance(const Profile *profile, const double *shares, uint32_t busiest,
                              Check *check)
 {
-    const char *name = profile_name(profile, profile_thread(profile, busiest)->name);
-    size_t length = thread_pool_length(name);
+    g_autofree char *pool = pool_of(profile, busiest);
     unsigned others = 0;
     double sum = 0;
     for (uint32_t i = 0; i < profile->threads.count; i++) {
-        const char *other = profile_name(profile, profile_thread(profile, i)->name);
-        if (i != busiest && shares[i] > 0 && thread_pool_length(other) == length &&
-            strncmp(name, other, length) == 0) {
+        g_autofree char *other = i != busiest && shares[i] > 0 ? pool_of(profile, i) : NULL;
+        if (g_strcmp0(pool, other) == 0) {
             others++;
             sum += shares[i];
         }

@@ -70,8 +70,7 @@ double *thread_times_of(ThreadTimes *times, int64_t id, const char *name)
     OneThread *thread = g_hash_table_lookup(times->by_id, &id);
     if (!thread && name) {
         thread = g_new(OneThread, 1);
-        *thread = (OneThread){id, *name ? g_strndup(name, thread_pool_length(name))
-                                        : g_strdup("[unknown thread]")};
+        *thread = (OneThread){id, thread_pool_name(name)};
         g_hash_table_insert(times->by_id, &thread->id, thread);
         g_ptr_array_add(times->threads, thread);
     }

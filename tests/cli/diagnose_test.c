@@ -153,6 +153,10 @@ Test(diagnose, finds_no_fault_in_a_calm_program)
         assert_absent(answer, rules[i]);
     assert_found(answer, "few-samples", "uncertain by up to");
 
+    Outcome late = PPROF_CLUSTER("diagnose", "--from=1h", recording);
+    cr_assert_eq(late.status, 2);
+    assert_contains(late.err, "nothing was recorded in that range");
+
     struct stat status;
     cr_assert_eq(stat(recording, &status), 0);
     const char *cut = scratch_path("cut.jfr");
@@ -217,4 +221,11 @@ Test(diagnose, sees_leak_detection_in_a_real_broker)
     g_autoptr(json_t) answer = DIAGNOSE(shared_path("pulsar/broker-5.0.1-jdk25.jfr.gz"));
     assert_found(answer, "netty-leak-detection", "ResourceLeakDetector");
     assert_found(answer, "exception-storm", "Most often: io.netty.util.ResourceLeakDetector");
+}
+
+/* Its two events count 21,668 and 22,268 periods, of which 7,925 and 8,431 were throttled. */
+Test(diagnose, reads_the_throttling_of_a_real_container)
+{
+    g_autoptr(json_t) answer = DIAGNOSE(shared_path("public/jfr/btraceio--jafar--tck-test.jfr"));
+    assert_found(answer, "cpu-throttling", "506 of 600 scheduling periods");
 }

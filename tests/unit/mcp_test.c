@@ -61,8 +61,11 @@ Test(mcp, the_handshake_keeps_a_known_revision_and_offers_the_newest_for_others)
 
 static const char *words_for(const char *arguments)
 {
-    static const Option options[] = {
-        {"limit", OPTION_INTEGER}, {"by", OPTION_TEXT}, {"rules", OPTION_LIST}, {0}};
+    static const Option options[] = {{"limit", OPTION_INTEGER},
+                                     {"by", OPTION_TEXT},
+                                     {"rules", OPTION_LIST},
+                                     {"csv", OPTION_FLAG},
+                                     {0}};
     const Command command = {"ask", "PATH...", 1, ANY_OPERANDS, .options = {options, json_options}};
     g_autoptr(json_t) object = json_loads(arguments, 0, NULL);
     g_autoptr(GError) error = NULL;
@@ -78,6 +81,7 @@ Test(mcp, arguments_become_a_command_line)
          "ask --limit=3 --by=-x -- a b"},
         {"{\"path\":\"a\",\"rules\":[\"r\",\"s\"],\"by\":1798761600123,\"limit\":null}",
          "ask --limit=100 --by=1798761600123 --rules=r --rules=s --json -- a"},
+        {"{\"path\":\"a\",\"csv\":true}", "ask --limit=100 --csv -- a"},
         {"{\"path\":\"a\",\"limt\":1}", "unknown argument 'limt'; did you mean 'limit'?"},
         {"{\"path\":\"a\",\"json\":\"no\"}", "'json' must be true or false"},
         {"{\"path\":\"a\",\"by\":[]}", "'by' must be a string"},
