@@ -16,7 +16,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -Wvla -Wstrict-prototypes
     -Wmissing-prototypes -Wswitch-enum -Wno-missing-field-initializers
-    $<$<BOOL:${WARNINGS_ARE_ERRORS}>:-Werror>)
+    $<$<AND:$<BOOL:${WARNINGS_ARE_ERRORS}>,$<COMPILE_LANGUAGE:C>>:-Werror>)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LINKED REQUIRED IMPORTED_TARGET glib-2.0>=2.72 jansson>=2.13 yaml-0.1 zlib)
