@@ -48,5 +48,5 @@ uint32_t labels_count(const Labels *labels);
 /* Valid until the next label is added. */
 const char *labels_text(const Labels *labels, uint32_t label);
 
-/* The part of a thread's name that its pool shares: "pulsar-io" of "pulsar-io-4-1". */
+/* The part of a thread's name that its pool shares: "server-io" of "server-io-4-1". */
 char *thread_pool_name(const char *thread_name);
