@@ -110,8 +110,7 @@ static void check_allocation(const Subject *subject, Check *check)
                          ? selection_value(alloc, alloc->total) / subject->facts->sampled_seconds
                          : NAN;
     /* A concurrent collector's heap sizes hide what was allocated while it worked. */
-    bool by_samples =
-        isnan(counted) || (gc && gc->allocation_is_lower_bound && sampled > counted);
+    bool by_samples = isnan(counted) || (gc && gc->allocation_is_lower_bound && sampled > counted);
     double rate = by_samples ? sampled : counted;
     if (check_measure(check, "bytes_per_second", rate, 200 * 0x1p20, 0x1p30)) {
         check_say(check, "The JVM allocated %s a second, %s", units_bytes(rate).text,
