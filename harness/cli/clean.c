@@ -6,7 +6,7 @@
 static bool run_clean(const Arguments *arguments, GError **error)
 {
     interrupt_catch();
-    g_autoptr(Engine) engine = engine_open(error);
+    g_autoptr(Engine) engine = engine_open(WITHOUT_WATCHDOG, error);
     unsigned removed = 0;
     if (!engine || !leftovers_remove(engine, LEFT_BY_DEAD_RUNS, &removed, error))
         return false;

@@ -27,7 +27,7 @@ static void print_settings(const Arguments *arguments, const Tuning *tuning)
 static bool run_tune(const Arguments *arguments, GError **error)
 {
     interrupt_catch();
-    g_autoptr(Engine) engine = engine_open(error);
+    g_autoptr(Engine) engine = engine_open(WITH_WATCHDOG, error);
     Tuning tuning = {0};
     if (!engine || !tuning_hold(engine, &tuning, error))
         return false;

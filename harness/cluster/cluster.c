@@ -219,7 +219,7 @@ bool cluster_run(const Spec *spec, const RunOptions *options, char **directory, 
     if (options->output && !run_writer_check_path(options->output, error))
         return false;
     interrupt_catch();
-    g_autoptr(Engine) engine = engine_open(error);
+    g_autoptr(Engine) engine = engine_open(WITH_WATCHDOG, error);
     if (!engine)
         return false;
     g_autoptr(Pool) pool = pool_new();

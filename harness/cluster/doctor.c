@@ -159,7 +159,7 @@ GPtrArray *doctor_examine(Pool *pool)
 {
     Exam exam = {pool, pool_array(pool)};
     g_autoptr(GError) problem = NULL;
-    g_autoptr(Engine) engine = engine_open(&problem);
+    g_autoptr(Engine) engine = engine_open(WITH_WATCHDOG, &problem);
     if (engine)
         check_with_engine(&exam, engine);
     else

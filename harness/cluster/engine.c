@@ -29,11 +29,11 @@ static void allow_many_files(void)
     }
 }
 
-Engine *engine_open(GError **error)
+Engine *engine_open(Watch watch, GError **error)
 {
     g_autoptr(Engine) engine = g_new(Engine, 1);
     *engine = (Engine){pool_new(), docker_connect(error), .user_umask = umask(022)};
-    if (!engine->docker)
+    if (!engine->docker || (watch == WITH_WATCHDOG && !(engine->watchdog = watchdog_start(error))))
         return NULL;
     allow_many_files();
     engine->owner = pool_text(engine->pool, owner_of_this_process());
@@ -49,6 +49,7 @@ void engine_free(Engine *engine)
 {
     if (!engine)
         return;
+    watchdog_dismiss(engine->watchdog);
     pool_free(engine->pool);
     docker_free(engine->docker);
     umask(engine->user_umask);

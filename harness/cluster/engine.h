@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include "base/pool.h"
+#include "cluster/watchdog.h"
 #include "docker/docker.h"
 
 #define GUEST_PATH "/pprof/guest"
@@ -15,9 +16,16 @@ typedef struct {
     const char *owner;
     const char *guest; /* on the host */
     mode_t user_umask; /* ours is 022, so that nodes can read what we make for them */
+    Watchdog *watchdog;
 } Engine;
 
-Engine *engine_open(GError **error);
+/* A caller that makes containers or holds the kernel's settings asks for a watchdog. */
+typedef enum {
+    WITH_WATCHDOG,
+    WITHOUT_WATCHDOG
+} Watch;
+
+Engine *engine_open(Watch watch, GError **error);
 void engine_free(Engine *engine);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Engine, engine_free)
 

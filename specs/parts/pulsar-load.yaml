@@ -70,8 +70,7 @@ roles:
       - log: Created ([0-9]+ )?producers
     latency_unit: us
     series:
-      # Its line comes every ten seconds, and gives the failures in one.
-      failed_sends: {log: 'Throughput produced:.* failure +([0-9.]+) msg/s', scale: 10}
+      failed_sends: {log: 'Write (?:message error with exception|error on message)'}
       recent_p99: {log: 'Throughput produced:.* 99pct: +([0-9.]+)', kind: gauge, unit: s, scale: 0.001}
 
 work:

@@ -26,11 +26,12 @@ until grep -q Measuring "$work/err"; do
     sleep 0.5
 done
 mapfile -t processes < <(pgrep -f '^/pprof/guest ')
-processes+=("$harness")
+guests=${#processes[@]}
+mapfile -t -O "$guests" processes < <(pgrep -P "$harness"; echo "$harness")
 before=$(cpu_ns "${processes[@]}")
 sleep 15
 after=$(cpu_ns "${processes[@]}")
-echo "harness and $((${#processes[@]} - 1)) guests under load:" \
+echo "harness, watchdog and $guests guests under load:" \
     "$(jq -n "($after - $before) / 15e9 * 10000 | round / 100")% of a core," \
     "$(memory_mb Rss "${processes[@]}") MB resident, $(memory_mb Pss "${processes[@]}") MB with shared pages counted once"
 wait "$harness"

@@ -95,7 +95,7 @@ Test(faults, what_the_host_lacks_is_refused_before_anything_starts)
     }
 }
 
-Test(faults, clean_removes_what_a_killed_run_left_and_spares_a_live_one)
+Test(faults, clean_spares_a_live_run_and_the_watchdog_removes_a_killed_one)
 {
     Started started = START_RUN(light_spec(), "--set", "measure.duration=5m");
     await_progress(&started, "The cluster is ready");
@@ -105,6 +105,7 @@ Test(faults, clean_removes_what_a_killed_run_left_and_spares_a_live_one)
     kill(started.pid, SIGKILL);
     waitpid(started.pid, NULL, 0);
     cr_assert_str_neq(host_traces(), started.traces_before);
-    output_of(PPROF_CLUSTER("clean"));
+    for (int tries = 0; tries < 120 && strcmp(host_traces(), started.traces_before) != 0; tries++)
+        g_usleep(500000);
     cr_assert_str_eq(host_traces(), started.traces_before);
 }

@@ -17,7 +17,7 @@ Test(pulsar, the_main_job_leaves_four_recordings_with_kernel_frames)
     /* The window has to hold one of pulsar-perf's ten-second latency intervals. */
     Run run = RUN_SPEC(source_path("specs/pulsar.yaml"), "--components= Broker,bookie", "--commit",
                        "0123456789abcdef", "--set", "measure.warmup=3s", "--set",
-                       "measure.duration=19s", "--set", "params.rate=1000");
+                       "measure.duration=20s", "--set", "params.rate=1000");
     assert_ended(&run, 0, "complete");
     assert_all_delivered(&run);
     json_t *recordings = json_at(run.manifest, "recordings");
