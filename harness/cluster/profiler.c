@@ -111,7 +111,7 @@ void profiler_stop(Node *node)
         return;
     if (node->profiler_commands)
         queue_for_agent(node, "stop");
-    const char *const *argv = WORDS(GUEST_PATH, "attach", "jcmd", "JFR.stop name=" JDK_RECORDING);
+    const char *const *argv = WORDS(GUEST_PATH, "attach", "jcmd", ("JFR.stop name=" JDK_RECORDING));
     if (runs_jdk_recorder(node->cluster))
         g_queue_push_tail(&node->attach_queue, g_strdupv((char **)argv));
 }

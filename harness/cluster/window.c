@@ -80,7 +80,7 @@ static void show_status(const Timeline *timeline, int64_t now_ms)
     for (size_t i = 0; group && i < group->nodes->len; i++)
         worst_s = fmax(worst_s,
                        series_latest(((Node *)group->nodes->pdata[i])->series, latency[1]).value);
-    if (!isnan(worst_s))
+    if (latency && !isnan(worst_s))
         g_string_append_printf(line, ", %s %s", g_strdelimit(latency[1], "_", ' '),
                                units_seconds(worst_s).text);
     terminal_status("%s", line->str);

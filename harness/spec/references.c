@@ -13,7 +13,7 @@ typedef struct {
     GString *out;
 } Expansion;
 
-static bool expand(Expansion expansion, GError **error);
+static bool expand(Expansion at, GError **error);
 
 static bool expand_variable(Expansion at, const char *name, GError **error)
 {

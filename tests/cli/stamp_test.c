@@ -31,8 +31,7 @@ Test(stamp, it_is_what_git_says)
         "git rm -q b/f",
         "git checkout -q --detach",
         "git worktree add -q ../linked; cd ../linked; git commit -q --allow-empty -m two",
-        "git commit -q --allow-empty -m two; git clone -q --depth=1 \"file://$PWD\" ../shallow; cd "
-        "../shallow",
+        "git commit -q --allow-empty -m 2; git clone -q --depth=1 file://$PWD ../one; cd ../one",
         "git sparse-checkout set a",
         "git update-index --split-index",
         "git update-index --split-index; echo x >>a/f",
@@ -45,11 +44,10 @@ Test(stamp, it_is_what_git_says)
 Test(stamp, a_clean_checkout_needs_no_git_program)
 {
     const char *folder = scratch_path("checkout");
-    const char *head = output_of(RUN("sh", "-ec",
-                                     "git init -q \"$0\"; cd \"$0\"; git -c user.name=t -c "
-                                     "user.email=t@example.com commit -q --allow-empty -m one; "
-                                     "git rev-parse HEAD",
-                                     folder));
+    const char *script =
+        "git init -q \"$0\"; cd \"$0\"; git -c user.name=t -c user.email=t@example.com "
+        "commit -q --allow-empty -m one; git rev-parse HEAD";
+    const char *head = output_of(RUN("sh", "-ec", script, folder));
     g_setenv("PATH", "/nonexistent", TRUE);
     g_autoptr(Stamp) stamp = stamp_read(folder);
     cr_assert(stamp->commit && g_str_has_prefix(head, stamp->commit) && stamp->dirty == DIRTY_NO);
