@@ -81,6 +81,16 @@ static bool add_stack(Reader *reader, Text frames, Text count, GError **error)
     return true;
 }
 
+/* Lines end as the first one does: in a line feed, or in a carriage return alone. */
+static char line_ending(const char *at, const char *end)
+{
+    while (at < end && *at != '\n' && *at != '\r')
+        at++;
+    while (at < end && *at == '\r')
+        at++;
+    return at < end && *at != '\n' ? '\r' : '\n';
+}
+
 static bool read_lines(Reader *reader, const MappedFile *contents, GError **error)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
@@ -89,9 +99,10 @@ static bool read_lines(Reader *reader, const MappedFile *contents, GError **erro
     const uint8_t *released = contents->data;
     if (contents->size >= 3 && memcmp(at, byte_order_mark, 3) == 0)
         at += 3;
+    char ending = line_ending(at, end);
     size_t stacks = 0;
     for (size_t number = 1; at < end; number++) {
-        const char *newline = memchr(at, '\n', (size_t)(end - at));
+        const char *newline = memchr(at, ending, (size_t)(end - at));
         Text line = trimmed((Text){at, newline ? newline : end});
         Text count = {0};
         at = newline ? newline + 1 : end;

@@ -42,6 +42,7 @@ struct Resolver {
     const JfrType *state_type;
     bool native_means_c;
     bool usual_frames;
+    bool lacked_key; /* which a later chunk may have, so what was made of it must not be kept */
     bool too_deep;
     KeyMap caches[CACHE_COUNT];
     int64_t session_end_ns;
@@ -114,6 +115,8 @@ static void forget_keys(Resolver *resolver, const JfrChunk *chunk, bool new_sess
     bool goes_on = keeps_keys && !new_session && header->start_ns == resolver->session_end_ns;
     resolver->session_end_ns =
         goes_on || (keeps_keys && new_session) ? header->start_ns + header->duration_ns : -1;
+    goes_on &= !resolver->lacked_key;
+    resolver->lacked_key = false;
     for (Cache cache = 0; cache < (goes_on ? CACHE_STACKS : CACHE_COUNT); cache++)
         key_map_reset(&resolver->caches[cache]);
     if (!goes_on) {
@@ -166,6 +169,7 @@ static Resolver *owner_of(Resolver *resolver, const JfrType *type, uint64_t key)
 {
     if (!key || jfr_chunk_constant(resolver->chunk, type, key).at)
         return resolver;
+    resolver->lacked_key |= type != resolver->thread_type;
     if (resolver->earlier_state == EARLIER_UNREAD)
         resolver->earlier_state = read_earlier_chunk(resolver) ? EARLIER_READY : EARLIER_NONE;
     return resolver->earlier_state == EARLIER_READY ? resolver->earlier : resolver;
@@ -203,6 +207,7 @@ static Frame name_frame(Resolver *resolver, uint64_t key, FrameType type)
         java_class_restyle(class_name, resolver->collector->query->style);
     }
     jfr_text(jfr_get(method, "name"), resolver->method_name);
+    resolver->lacked_key |= !method.at;
     const char *name = method.at ? resolver->method_name->str : "unknown";
     return java_frame(resolver->profile, class_name, name, type);
 }

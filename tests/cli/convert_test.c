@@ -134,6 +134,8 @@ Test(convert, collapsed_text_is_read_as_people_save_it)
         scratch_file("a.txt", "\xef\xbb\xbfMy profile\r\n\r\na;b\t3 \r\n# note\r\na;b 4");
     cr_assert_str_eq(output_of(PPROF_CLUSTER("convert", path, "-")), "a;b 7\n");
     cr_assert_str_eq(output_of(PPROF_CLUSTER("convert", "--grain", "2", path, "-")), "a;b 3\n");
+    cr_assert_str_eq(output_of(PPROF_CLUSTER("convert", scratch_file("cr.txt", "a 1\rb 2\r"), "-")),
+                     "a 1\nb 2\n");
     assert_refused(PPROF_CLUSTER("convert", scratch_file("b.txt", "a 1\nb 1,500\n"), "-"),
                    "b.txt:2: the count '1,500'");
     assert_refused(PPROF_CLUSTER("convert", scratch_file("c.txt", "a 1\nb\nc 1\n"), "-"),

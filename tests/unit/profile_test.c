@@ -87,6 +87,22 @@ Test(profile, a_key_means_what_its_own_chunk_says)
     cr_assert_str_eq(stacks_of(file, (Query){0}, (TreeShape){0}), "A.even_[j] 3\nA.odd_[j] 3\n");
 }
 
+Test(profile, a_stack_that_one_chunk_of_a_session_lacks_is_found_in_the_next)
+{
+    g_autoptr(GString) file = g_string_new(NULL);
+    for (int i = 0; i < 3; i++) {
+        JfrMaker *maker = maker_with_stacks((ChunkStyle){.start_ms = 1000 * i});
+        if (i == 0)
+            made_event(maker, "jdk.ActiveSetting", "name=version value=4.5");
+        else
+            made_stack(maker, 3, "A.late");
+        made_event(maker, "jdk.ExecutionSample", "stackTrace=1");
+        made_event(maker, "jdk.ExecutionSample", "stackTrace=3");
+        jfr_maker_finish(maker, file);
+    }
+    cr_assert_str_eq(stacks_of(file, (Query){0}, (TreeShape){0}), "A.late_[j] 2\nA.one_[j] 3\n");
+}
+
 Test(profile, a_jdk_event_may_refer_to_the_chunk_that_its_own_continues)
 {
     for (int gap_ms = 0; gap_ms < 2; gap_ms++) {
