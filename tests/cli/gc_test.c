@@ -46,9 +46,13 @@ static void check_collector(const char *java, const char *class_path, const char
     g_autoptr(json_t) logged =
         json_of(PPROF_CLUSTER("gc", "--json", "--from", from, "--to", to, log));
     cr_assert_str_eq(json_get_text(logged, "collector"), name);
-    /* Serial logs a young collection that it gives up at once, but records no event for it. */
+    /* Serial logs a young collection that it gives up at once, but records no event for it. A
+     * concurrent collector may start a cycle at an edge, where the log's coarser clock differs. */
     double extra_pauses = json_get_number(logged, "pause_count") - json_get_number(truth, "count");
-    cr_assert(extra_pauses == 0 || (extra_pauses > 0 && strcmp(name, "Serial") == 0), "%s", name);
+    double edge_pauses = strcmp(name, "ZGC") == 0 || strcmp(name, "Shenandoah") == 0 ? 3 : 0;
+    cr_assert(fabs(extra_pauses) <= edge_pauses ||
+                  (extra_pauses > 0 && strcmp(name, "Serial") == 0),
+              "%s logs %.0f pauses more than it records", name, extra_pauses);
     assert_near(json_get_number(logged, "stall_count"), json_get_number(recorded, "stall_count"),
                 0);
     /* The gap before the first collection straddles the edge; Shenandoah's copies count too. */
