@@ -254,6 +254,7 @@ CallTree *call_tree_build(const Profile *profile, View view, const TreeShape *sh
         .view = view,
         .unit = by_value ? view_infos[view].unit : UNIT_SAMPLES,
         .reversed = shape->reverse,
+        .has_roles = shape->roles && shape->skip == 0,
         .row_nodes = g_new(uint32_t, rows->rows->len),
         .made_names = g_string_chunk_new(4096),
     };

@@ -52,6 +52,7 @@ typedef struct {
     Unit unit;        /* of total and self */
     double sample_ns; /* the mean time that a sample stands for; 0 if unknown or not periodic */
     bool reversed;
+    bool has_roles; /* as the children of the root */
 
     /* For each row of the view, the node where its path ends, or NO_NODE if it was left out. With
      * the view's moments this gives the tree of any stretch of time. */

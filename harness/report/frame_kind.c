@@ -4,7 +4,8 @@
 
 static bool is_group(const CallTree *tree, uint32_t node)
 {
-    return node == 0 || tree->names[tree->nodes[node].name][0] == '[';
+    return tree->nodes[node].depth <= (tree->has_roles ? 1 : 0) ||
+           tree->names[tree->nodes[node].name][0] == '[';
 }
 
 /* The tree types an object's class as jfrconv does, as inlined or kernel code at the leaf. */
