@@ -10,7 +10,8 @@ enum {
     NS_PER_MS = 1000000,
 };
 
-static const View shown_views[] = {VIEW_CPU, VIEW_ALLOC, VIEW_LOCK, VIEW_WALL, VIEW_STARTUP};
+static const View shown_views[] = {VIEW_CPU,  VIEW_CPU_TIME, VIEW_ALLOC,
+                                   VIEW_LOCK, VIEW_WALL,     VIEW_STARTUP};
 
 /* Each takes roughly half the room of the one before. At the last, a part is one frame. */
 static const struct {
@@ -86,18 +87,21 @@ static void add_part(Encoder *encoder, const Profile *profile, View view, const 
     /* A file without a clock, such as collapsed stacks, would be whole in each phase. */
     if (tree->nodes[0].total == 0 || (!encoding.moments && !g_str_equal(phase, "window")))
         return;
-    json_array_append_new(
-        encoder->parts, json_pack("{ss ss so so so so}", "view",
-                                  view_infos[view == VIEW_STARTUP ? VIEW_CPU : view].name, "phase",
-                                  phase, "role", json_text(input->role), "node",
-                                  json_text(input->node), "measure", page_measure(tree), "samples",
-                                  page_stacks_samples(encoder->stacks, tree, &encoding)));
+    bool is_cpu = view == VIEW_STARTUP || view == VIEW_CPU_TIME;
+    json_array_append_new(encoder->parts,
+                          json_pack("{ss ss so so so so}", "view",
+                                    view_infos[is_cpu ? VIEW_CPU : view].name, "phase", phase,
+                                    "role", json_text(input->role), "node", json_text(input->node),
+                                    "measure", page_measure(tree), "samples",
+                                    page_stacks_samples(encoder->stacks, tree, &encoding)));
 }
 
 static void add_parts(Encoder *encoder, const Profile *profile, const char *phase)
 {
     for (size_t v = 0; profile && v < G_N_ELEMENTS(shown_views); v++) {
         View view = shown_views[v];
+        if (view == VIEW_CPU_TIME && profile->views[VIEW_CPU].samples > 0)
+            continue;
         for (size_t i = 0; profile->views[view].samples > 0 && i < profile->inputs->len; i++)
             add_part(encoder, profile, view, profile->inputs->pdata[i],
                      view == VIEW_STARTUP ? "startup" : phase);

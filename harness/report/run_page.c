@@ -124,24 +124,28 @@ static json_t *hot_rows_json(const HotTable *table, const Selection *selection)
     return rows;
 }
 
-/* The results' own table is by the first of the three groupings. */
-static json_t *hot_json(const MethodCosts *costs, const Grouping groupings[3])
+/* `groupings` ends with GROUPING_COUNT. The results have the table for `known`. */
+static json_t *hot_json(const MethodCosts *costs, Grouping known, const Grouping *groupings)
 {
     const Selection *selection = costs->selection;
     if (!costs->table)
         return json_null();
-    json_t *by =
-        json_pack("{so}", grouping_names[groupings[0]], hot_rows_json(costs->table, selection));
-    for (size_t i = 1; i < 3; i++) {
-        g_autoptr(HotTable) table = hot_table_build(selection, (HotOptions){.by = groupings[i]});
-        json_object_set_new(by, grouping_names[groupings[i]], hot_rows_json(table, selection));
+    json_t *tables = json_object();
+    for (const Grouping *by = groupings; *by != GROUPING_COUNT; by++) {
+        g_autoptr(HotTable) built =
+            *by == known ? NULL : hot_table_build(selection, (HotOptions){.by = *by});
+        json_object_set_new(tables, grouping_names[*by],
+                            hot_rows_json(built ? built : costs->table, selection));
     }
     return json_pack("{sI so so}", "samples", (json_int_t)selection->total.samples, "value",
-                     json_finite(selection_value(selection, selection->total)), "by", by);
+                     json_finite(selection_value(selection, selection->total)), "by", tables);
 }
 
 static void add_role_details(json_t *page, const Results *results)
 {
+    static const Grouping cpu_groupings[] = {BY_SITE, BY_METHOD, BY_PACKAGE, BY_POOL,
+                                             GROUPING_COUNT};
+    static const Grouping alloc_groupings[] = {BY_SITE, BY_TYPE, BY_POOL, GROUPING_COUNT};
     json_t *latency = json_array();
     json_t *hot = json_array();
     for (size_t i = 0; i < results->roles->len; i++) {
@@ -151,9 +155,8 @@ static void add_role_details(json_t *page, const Results *results)
         if (role->cpu.table || role->alloc.table)
             json_array_append_new(
                 hot, json_pack("{so so so}", "role", json_text(role->data->name), "cpu",
-                               hot_json(&role->cpu, (Grouping[]){BY_METHOD, BY_PACKAGE, BY_POOL}),
-                               "alloc",
-                               hot_json(&role->alloc, (Grouping[]){BY_SITE, BY_TYPE, BY_POOL})));
+                               hot_json(&role->cpu, BY_METHOD, cpu_groupings), "alloc",
+                               hot_json(&role->alloc, BY_SITE, alloc_groupings)));
     }
     json_object_set_new(page, "latency", latency);
     json_object_set_new(page, "hot", hot);

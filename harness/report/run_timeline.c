@@ -176,7 +176,10 @@ static void add_throughput_chart(Timeline *timeline)
     const char *messages = work_series(timeline->data, "messages");
     const char *received = work_series(timeline->data, "received");
     begin_chart(timeline, "Messages", "per second", "count/s");
-    add_work_line(timeline, "counted", messages);
+    add_work_line(timeline,
+                  g_strcmp0(messages, work_series(timeline->data, "sent")) == 0 ? "sent"
+                                                                                : "counted",
+                  messages);
     if (g_strcmp0(received, messages) != 0)
         add_work_line(timeline, "received", received);
 }
@@ -223,12 +226,29 @@ static void add_host_charts(Timeline *timeline)
     add_host_line(timeline, "memory", "memory_pressure_s");
 }
 
+/* The run's data has only the window's pauses. NULL without a usable log. */
+static GcReport *read_whole_gc_log(const RunData *data, const NodeData *node)
+{
+    g_autoptr(GPtrArray) logs = inputs_new();
+    if (!node->gc_log || !inputs_add_run(logs, data->run, RUN_GC_LOGS, NULL, node->name, NULL))
+        return NULL;
+    for (size_t i = 0; i < logs->len; i++) {
+        Input *log = logs->pdata[i];
+        log->from = log->to = (TimeBound){BOUND_NONE};
+        log->measured_window = false;
+    }
+    return gc_report_read(logs, (GcRequest){.keep_series = true}, NULL);
+}
+
 /* Of too many pauses, the longest of each few in a row stays. */
 static void add_pause_line(Timeline *timeline, json_t *lines, const NodeData *node)
 {
-    if (!node->gc || node->gc->pause_reason)
+    g_autoptr(GcReport) whole = read_whole_gc_log(timeline->data, node);
+    const GcActivity *logged = whole && whole->jvms->len ? whole->jvms->pdata[0] : NULL;
+    const GcActivity *gc = logged && !logged->pause_reason ? logged : node->gc;
+    if (!gc || gc->pause_reason)
         return;
-    const GArray *pauses = node->gc->pause_series;
+    const GArray *pauses = gc->pause_series;
     Points points = begin_line(lines, node->name, node->role);
     size_t stride = (pauses->len + timeline->most_points - 1) / timeline->most_points;
     timeline->drops_pauses |= stride > 1;

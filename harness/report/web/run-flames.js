@@ -3,7 +3,7 @@ import { button, element } from "./dom.js";
 import { DEFAULT_VIEW, FlameGraph } from "./flame-graph.js";
 import { formatClock } from "./run-clock.js";
 import { Choice, counted, formatDuration, remark, section } from "./run-parts.js";
-import { Samples, weighSamples } from "./stack-table.js";
+import { Samples } from "./stack-table.js";
 import { TimeChart } from "./time-chart.js";
 import { describeWeight } from "./units.js";
 import { ViewLink } from "./view-link.js";
@@ -24,27 +24,21 @@ import { ViewLink } from "./view-link.js";
  * @property {ConstructorParameters<typeof Samples>[1]} samples
  *
  * @typedef {{originMs: number, tickMs: number, minPercent: number, parts: GraphPart[]}} Graphs
- * @typedef {{part: GraphPart, self: Float64Array, total: number}} Weighed
+ * @typedef {{part: GraphPart, total: number}} Weighed
  */
 
 /** @type {[string, string][]} */
 const GRAPH_VIEWS = [["cpu", "CPU"], ["alloc", "Allocations"], ["lock", "Locks"], ["wall", "Wall clock"], ["startup", "Start-up"]]; // prettier-ignore
 
 /**
- * Adds up parts whose weights stand for different amounts. Where they do not, counts stay counts.
- * @param {Weighed[]} weighed @param {(part: GraphPart) => number} scaleOf @param {number} size
+ * Whole factors that bring weights of different scales to one, since links to a zoom rely on whole
+ * weights. Where the scales agree, counts stay counts.
+ * @param {number[]} scales
  */
-function addUp(weighed, scaleOf, size) {
-    const scales = weighed.map(({ part }) => scaleOf(part));
+function commonScale(scales) {
     const isEven = scales.every((scale) => Math.abs(scale / scales[0] - 1) < 1e-6);
-    // Weights stay whole numbers, which links to a zoom rely on.
-    const scale = isEven ? (scales[0] ?? 1) : Math.min(...scales.filter(Boolean), 1) / 1e4;
-    const self = new Float64Array(size);
-    weighed.forEach((each, i) => {
-        const factor = isEven ? 1 : Math.round(scales[i] / scale);
-        for (let node = 0; node < size; node++) self[node] += each.self[node] * factor;
-    });
-    return { self, scale, isEven };
+    const scale = isEven ? (scales[0] ?? 1) : Math.min(...scales) / 1e4;
+    return { scale, isEven, factors: scales.map((each) => Math.round(each / scale)) };
 }
 
 export class RunFlames {
@@ -144,7 +138,7 @@ export class RunFlames {
             );
             return element("optgroup", { label }, ...options);
         };
-        const all = element("option", { value: "" }, "Whole cluster");
+        const all = element("option", { value: "" }, "Cluster (profiled nodes)");
         this.#scope.append(all, group("role", "Roles"), group("node", "Nodes"));
     }
 
@@ -217,14 +211,14 @@ export class RunFlames {
         });
     }
 
-    /** @param {GraphPart} part @returns {Weighed} */
-    #weigh(part) {
+    /** Returns the weight in the chosen time.
+     * @param {GraphPart} part @param {Float64Array} self @param {number} factor */
+    #addPart(part, self, factor) {
         const samples = this.#samples.get(part) ?? new Samples(this.#table, part.samples);
         this.#samples.set(part, samples);
         const { range, zeroMs } = this.#report.clock;
         const ends = range?.map((ms) => ms + zeroMs - this.#graphs.originMs) ?? [];
-        const { self, total } = weighSamples([samples], ...ends);
-        return { part, self, total: total[0] };
+        return samples.addTo(self, factor, ...ends);
     }
 
     /**
@@ -249,10 +243,15 @@ export class RunFlames {
     #show() {
         const table = this.#table;
         const parts = this.#chosenParts().filter(({ role, node }) => this.#inScope(role, node));
-        const weighed = parts.map((part) => this.#weigh(part)).filter(({ total }) => total > 0);
+        const self = new Float64Array(table.size);
+        const weighed = parts
+            .map((part) => ({ part, total: this.#addPart(part, self, 0) }))
+            .filter(({ total }) => total > 0);
         const costs = this.#costsPerMessage(weighed);
-        const scaleOf = (/** @type {GraphPart} */ part) => costs?.get(part) ?? part.measure.scale;
-        const { self, scale, isEven } = addUp(weighed, scaleOf, table.size);
+        const { scale, isEven, factors } = commonScale(
+            weighed.map(({ part }) => costs?.get(part) ?? part.measure.scale),
+        );
+        weighed.forEach(({ part }, i) => this.#addPart(part, self, factors[i]));
         const sampled = parts[0]?.measure ?? { unit: "count", counted: "samples" };
         /** @type {Measure} */
         const measure = {

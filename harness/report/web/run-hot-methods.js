@@ -1,6 +1,6 @@
 /* Each role's hottest methods, as what they cost a message. */
-import { element } from "./dom.js";
-import { frameName } from "./flame-details.js";
+import { element, swatch } from "./dom.js";
+import { shortNameStart } from "./flame-colors.js";
 import { Choice, counted, dataTable, formatValue, remark, section, withBar } from "./run-parts.js";
 /** @import { RunFlames } from "./run-flames.js" */
 /** @import { Report } from "./run-page.js" */
@@ -11,61 +11,100 @@ import { Choice, counted, dataTable, formatValue, remark, section, withBar } fro
  * @typedef {{role: string, cpu: HotView | null, alloc: HotView | null}} HotRole
  */
 
-/** @type {Record<string, string>} */
-const GROUPING_LABELS = {
-    method: "Method",
-    site: "Caller outside the JDK",
-    package: "Package",
-    type: "Class",
-    pool: "Thread pool",
+/** For each grouping, its button and the heading of its column. @type {Record<string, string[]>} */
+const GROUPINGS = {
+    site: ["Own code", "Innermost method of the program itself"],
+    method: ["Leaf", "Method"],
+    package: ["Package", "Package"],
+    type: ["Class", "Class of the objects"],
+    pool: ["Threads", "Thread pool"],
 };
+const COSTLIEST_METHODS = 5;
+
+/** The package follows the name, so that it is what a narrow column cuts off.
+ * @param {string} name @param {(() => void) | null} click */
+function hotName(name, click) {
+    const start = shortNameStart(name);
+    const parts = [
+        name.slice(start),
+        " ",
+        element("small", {}, name.slice(0, Math.max(start - 1, 0))),
+    ];
+    const attributes = { class: "hot-name", title: name };
+    if (!click) return element("div", attributes, ...parts);
+    return element("button", { ...attributes, type: "button", click }, ...parts);
+}
+
+/** For the first screen: the servers' methods that cost a message most.
+ * @param {Report} report @param {RunFlames} flames */
+export function costliestMethods({ hot, roles, costOf, colorOf }, flames) {
+    const methods = hot
+        .filter(({ role }) => roles.some(({ name, isLoad }) => name === role && !isLoad))
+        .flatMap(({ role, cpu }) =>
+            (cpu?.by.site ?? []).map(({ name, self }) => ({
+                role,
+                name,
+                cost: self * (costOf("cpu", "role", role) ?? 0),
+            })),
+        );
+    const rows = methods
+        .filter(({ name, cost }) => cost > 0 && !name.startsWith("["))
+        .sort((a, b) => b.cost - a.cost)
+        .slice(0, COSTLIEST_METHODS)
+        .map(({ role, name, cost }) => [
+            hotName(name, () => flames.reveal("cpu", role, name)),
+            swatch(colorOf(role), role),
+            formatValue(cost, "seconds"),
+        ]);
+    return rows.length
+        ? dataTable(["Costliest methods, with their JDK and kernel calls", "Role", ">CPU"], rows)
+        : "";
+}
 
 /** @param {Report} report @param {RunFlames} flames @param {HotRole} hot @param {"cpu" | "alloc"} view */
 function hotPanel({ costOf, colorOf }, flames, { role, ...views }, view) {
     const title = view === "cpu" ? "CPU time" : "Allocated";
     const data = views[view];
     if (!data) return element("div", {}, element("h3", {}, title), remark("No samples."));
-    const unit = view === "cpu" ? "seconds" : "bytes";
     const cost = costOf(view, "role", role);
     const whole = cost ?? data.value;
-    const amount = (/** @type {number} */ share) => formatValue(whole && share * whole, unit);
+    const amount = (/** @type {number} */ share) =>
+        formatValue(whole && share * whole, view === "cpu" ? "seconds" : "bytes");
     const host = element("div");
     /** @param {string} by */
     const show = (by) => {
         const rows = data.by[by];
         const hasTotals = rows.some((row) => row.total > row.self);
-        const open = (/** @type {string} */ name) => {
-            const click = () => flames.reveal(view, role, name);
-            const attributes = { type: "button", class: "link", title: name, click };
-            return element("button", attributes, frameName(name));
-        };
+        const areMethods = by === "method" || by === "site";
         const cells = rows.map(({ name, self, total }) => [
-            by === "method" || by === "site" ? open(name) : frameName(name),
+            hotName(
+                name,
+                areMethods && !name.startsWith("[") ? () => flames.reveal(view, role, name) : null,
+            ),
             withBar(amount(self), self / rows[0].self, colorOf(role)),
             formatValue(self, "share"),
             ...(hasTotals ? [amount(total)] : []),
         ]);
-        const headings = [GROUPING_LABELS[by], ">Self", ">Share", ...(hasTotals ? [">Total"] : [])];
+        const headings = [GROUPINGS[by][1], ">Self", ">Share", ...(hasTotals ? [">Total"] : [])];
         host.replaceChildren(dataTable(headings, cells));
     };
-    /** @type {[string, string][]} */
-    const groupings = Object.keys(data.by).map((by) => [by, GROUPING_LABELS[by].split(" ")[0]]);
-    const choice = new Choice(`Group ${title} by`, groupings, show);
+    const choice = new Choice(
+        `Group ${title} by`,
+        Object.keys(data.by).map((by) => [by, GROUPINGS[by][0]]),
+        show,
+    );
     show(choice.value);
     const basis = `${amount(1)} ${cost ? "per message" : "in all"}, from ${counted(data.samples, "sample")}`;
     const heading = element("h3", {}, title, " ", element("small", {}, basis));
-    return element(
-        "div",
-        { class: `hot ${view}` },
-        element("div", { class: "controls" }, heading, choice.element),
-        host,
-    );
+    const controls = element("div", { class: "controls" }, heading, choice.element);
+    return element("div", { class: `hot ${view}` }, controls, host);
 }
 
 /** @param {Report} report @param {RunFlames} flames */
 export function hotMethodsSection(report, flames) {
-    const cost = (/** @type {HotRole} */ hot) => report.costOf("cpu", "role", hot.role) ?? 0;
-    const roles = report.hot.toSorted((a, b) => cost(b) - cost(a));
+    const roles = report.roles.flatMap(({ name }) =>
+        report.hot.filter(({ role }) => role === name),
+    );
     const panels = element("div", { class: "columns" });
     /** @param {string} role */
     const show = (role) => {

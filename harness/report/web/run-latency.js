@@ -33,21 +33,33 @@ function latencyAt({ points, resolution }, percentile) {
         : formatValue(seconds, "seconds");
 }
 
+/** Logarithms of round values that enclose two others. @param {number} low @param {number} high */
+function logTicks(low, high) {
+    const steps = (high - low > 3 ? [1] : [1, 2, 5]).map(Math.log10);
+    const ticks = [];
+    for (let decade = Math.floor(low); decade <= high + 1; decade++)
+        ticks.push(...steps.map((step) => decade + step));
+    return ticks.slice(
+        ticks.findLastIndex((tick) => tick <= low),
+        ticks.findIndex((tick) => tick > high) + 1,
+    );
+}
+
 /** @param {LatencyCurve[]} curves @param {Report["colorOf"]} colorOf */
 function latencyChart(curves, colorOf) {
-    const nines = Math.max(2, ...curves.map(({ count }) => Math.ceil(Math.log10(count))));
+    const nines = Math.max(2, ...curves.map(({ count }) => Math.log10(count)));
     const values = curves.flatMap(({ points, resolution }) =>
         points.map(([, seconds]) => Math.log10(seconds || resolution)),
     );
-    const low = Math.floor(Math.min(...values));
-    const high = Math.max(Math.ceil(Math.max(...values)), low + 1);
+    const ticks = logTicks(Math.min(...values), Math.max(...values));
+    const [low, high] = [ticks[0], ticks[ticks.length - 1]];
     const plot = new Plot("Latency by percentile", () => {
         if (!plot.clear()) return;
         const { left, right, top, bottom } = plot;
         const x = (/** @type {number} */ at) => left + (at / nines) * (right - left);
         const y = (/** @type {number} */ at) =>
             bottom - ((at - low) / (high - low)) * (bottom - top);
-        for (let at = low; at <= high; at++) plot.addRow(y(at), tickLabel(10 ** at, "seconds"));
+        for (const at of ticks) plot.addRow(y(at), tickLabel(10 ** at, "seconds"));
         plot.addColumn(x(ninesOf(50)), "p50");
         for (let at = 1; at <= nines; at += right - left < 60 * nines ? 2 : 1)
             plot.addColumn(x(at), percentileName(100 - 100 / 10 ** at));

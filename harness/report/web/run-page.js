@@ -3,7 +3,7 @@ import { button, element, pageData, toggleTheme } from "./dom.js";
 import { RunClock } from "./run-clock.js";
 import { logsSection, repeatSection, shortcutsSection } from "./run-details.js";
 import { RunFlames } from "./run-flames.js";
-import { hotMethodsSection } from "./run-hot-methods.js";
+import { costliestMethods, hotMethodsSection } from "./run-hot-methods.js";
 import { latencySection } from "./run-latency.js";
 import { section, seriesColor } from "./run-parts.js";
 import { summarySection } from "./run-summary.js";
@@ -58,7 +58,7 @@ import { StackTable } from "./stack-table.js";
  *
  * @typedef {object} RunContext what the sections share besides the data
  * @property {Figures} metrics
- * @property {Role[]} roles the servers first, the dearest on top
+ * @property {Role[]} roles the servers first, the costliest on top
  * @property {RunClock} clock
  * @property {(role: string) => string} colorOf
  * @property {(view: string, of: "role" | "node", name: string) => number | null} costOf
@@ -120,7 +120,7 @@ const noGraphs = "No node was profiled, or no recording holds a sample.";
 
 /** @type {[string, HTMLElement | null][]} */
 const allSections = [
-    ["Summary", summarySection(runReport)],
+    ["Summary", summarySection(runReport, runFlames ? costliestMethods(runReport, runFlames) : "")],
     ["Over time", timelineSection(runReport, charts)],
     ["Flame graphs", runFlames?.element ?? section("flames", "Flame graphs", noGraphs)],
     [

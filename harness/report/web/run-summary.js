@@ -16,6 +16,7 @@ import {
 
 /**
  * @typedef {object} Finding
+ * @property {string} rule
  * @property {string} severity
  * @property {string} title
  * @property {string} node
@@ -65,7 +66,7 @@ function verdictTitle({ status, valid }) {
     if (status === "failed") return "The run failed";
     if (status === "interrupted") return "The run was interrupted";
     if (status !== "complete") return "The run did not finish";
-    return valid ? "Valid run" : "Not valid: do not trust these numbers";
+    return valid ? "Valid run" : "Not valid: do not rely on these figures";
 }
 
 /** @param {Report} report */
@@ -95,7 +96,10 @@ function verdictBanner({ results, about }) {
         lead ? element("p", { class: "cause" }, sentence(lead)) : "",
         rest.length ? element("pre", {}, rest.join("\n")) : "",
         cause ? "" : list(problems.map(({ message }) => message)),
-        list(warnings, "warnings"),
+        list(
+            warnings.map((text) => `Note: ${text}`),
+            "warnings",
+        ),
     );
 }
 
@@ -111,13 +115,26 @@ function tile(label, figure, unit, ...below) {
     );
 }
 
+/** A server without a profile often has no figure, which need not hide those of the others.
+ * @param {Report} report */
+function allocationTile({ metrics, roles, costOf }) {
+    const label = "Allocated per message";
+    const whole = metrics["cluster.alloc_per_message"];
+    const known = roles
+        .filter(({ name, isLoad }) => !isLoad && costOf("alloc", "role", name) !== null)
+        .map(({ name }) => name);
+    if (whole?.value !== null || !known.length)
+        return tile(label, whole, "bytes", "in the servers");
+    const value = known.reduce((sum, name) => sum + (costOf("alloc", "role", name) ?? 0), 0);
+    return tile(label, { value, note: whole.reason }, "bytes", `in ${known.join(" and ")} only`);
+}
+
 /** @param {Report} report */
-function achievements({ metrics, roles }) {
+function achievements(report) {
+    const { metrics, roles } = report;
     const value = (/** @type {string} */ name) => metrics[name]?.value ?? null;
-    const [rate, asked, bytes] = ["work.rate", "work.rate_asked", "work.byte_rate"].map(value);
-    const goal = asked
-        ? `${formatValue((rate ?? 0) / asked, "share")} of ${formatValue(asked, "count/s")} asked for`
-        : "unthrottled";
+    const [asked, bytes] = ["work.rate_asked", "work.byte_rate"].map(value);
+    const goal = asked ? `${formatValue(asked, "count/s")} asked for` : "unthrottled";
     const latencies = roles
         .filter((role) => role.hasLatency)
         .toSorted((a, b) => b.name.localeCompare(a.name, "en"));
@@ -125,24 +142,16 @@ function achievements({ metrics, roles }) {
         "div",
         { class: "tiles" },
         tile(
-            "Messages",
+            value("work.messages") === null
+                ? "Messages"
+                : counted(value("work.messages") ?? 0, "message"),
             metrics["work.rate"],
             "count/s",
             goal,
             bytes ? ` · ${formatValue(bytes, "bytes/s")}` : "",
         ),
-        tile(
-            "CPU per message",
-            metrics["cluster.cpu_per_message"],
-            "seconds",
-            `in the servers, over ${counted(value("work.messages") ?? 0, "message")}`,
-        ),
-        tile(
-            "Allocated per message",
-            metrics["cluster.alloc_per_message"],
-            "bytes",
-            "in the servers",
-        ),
+        tile("CPU per message", metrics["cluster.cpu_per_message"], "seconds", "in the servers"),
+        allocationTile(report),
         ...latencies.map(({ name }) => {
             const at = (/** @type {string} */ which) =>
                 `${which} ${formatValue(value(`${name}.latency.${which}`), "seconds")}`;
@@ -213,33 +222,36 @@ function costTable({ roles, metrics, colorOf }) {
     ];
 }
 
-/** @param {Finding} finding @param {number} rank */
-function findingItem({ severity, title, node, also_in, evidence, remedy }, rank) {
-    const others = also_in.length > 2 ? [`and ${also_in.length} more`] : also_in;
+/** One rule's findings, in any roles. @param {Finding[]} findings the worst first */
+function findingItem(findings) {
+    const [{ severity, title, evidence, remedy }, ...milder] = findings;
+    const nodes = findings.flatMap(({ node, also_in }) => [node, ...also_in]);
+    const where = nodes.length > 3 ? `${nodes[0]} and ${nodes.length - 1} more` : nodes.join(", ");
     const heading = element(
         "summary",
         {},
         badge(BADGE_KINDS[severity] ?? "", severity),
         element("b", {}, title),
         " ",
-        element("small", {}, [node, ...others].join(", ")),
+        element("small", {}, where),
         element("span", { class: "evidence" }, evidence[0] ?? ""),
     );
-    const body = [
-        ...evidence.slice(1).map((text) => remark(text)),
-        element("p", {}, element("b", {}, "Remedy: "), remedy),
-    ];
+    const others = milder.map(
+        (each) =>
+            `In ${[each.node, ...each.also_in].join(", ")} (${each.severity}): ${each.evidence.join("; ")}`,
+    );
     return element(
         "details",
-        { class: "finding", "data-rank": String(rank + 1) },
+        { class: "finding" },
         heading,
-        ...body,
+        ...[...evidence.slice(1), ...others].map((text) => remark(text)),
+        element("p", {}, element("b", {}, "Remedy: "), remedy),
     );
 }
 
-/** @param {Report} report */
-function findingsPanel({ findings, hot }) {
-    const items = findings.map(findingItem);
+/** @param {Report} report @param {Content} methods */
+function findingsPanel({ findings, hot }, methods) {
+    const items = [...Map.groupBy(findings, ({ rule }) => rule).values()].map(findingItem);
     const rest = items.slice(TOP_FINDINGS);
     const none = hot.length ? "No rule found anything." : "There is no profile to check.";
     return element(
@@ -255,11 +267,12 @@ function findingsPanel({ findings, hot }) {
                   ...rest,
               )
             : "",
+        items.length < TOP_FINDINGS ? methods : "",
     );
 }
 
-/** @param {Report} report */
-export function summarySection(report) {
+/** @param {Report} report @param {Content} methods goes under the findings */
+export function summarySection(report, methods) {
     const made = element("section", { id: "summary" }, runHeading(report), verdictBanner(report));
     if (!report.clock.window) {
         made.append(
@@ -267,7 +280,7 @@ export function summarySection(report) {
                 "The run has no measured window, so there are no costs per message. What follows covers all that was recorded.",
             ),
         );
-        if (report.findings.length) made.append(findingsPanel(report));
+        if (report.findings.length) made.append(findingsPanel(report, ""));
         return made;
     }
     const costs = element(
@@ -279,7 +292,7 @@ export function summarySection(report) {
     );
     made.append(
         achievements(report),
-        element("div", { class: "columns" }, costs, findingsPanel(report)),
+        element("div", { class: "columns" }, costs, findingsPanel(report, methods)),
     );
     return made;
 }

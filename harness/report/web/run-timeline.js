@@ -62,10 +62,9 @@ export function decodeCharts({ timeline, clock, colorOf, metrics, about }) {
         goal: goals[chart.title],
     }));
     const pauses = timeline.pauses.map(decode);
-    const caption = clock.window ? "in the window" : "";
     all.splice(2, 0, {
         title: "GC pauses",
-        caption,
+        caption: "",
         unit: "seconds",
         lines: pauses,
         isStems: true,
@@ -103,13 +102,11 @@ export function timelineSection({ clock, timeline }, { all, pauses }) {
             `To keep this page small, a point stands for up to ${formatDuration(timeline.mergedMs)}: the mean of a rate, or the highest reading of a level.`,
         timeline.dropsPauses && "Where GC pauses are many, only the longest of each few is marked.",
     ];
-    const origin = clock.window
-        ? "the start of the measured window, which is shaded"
-        : "the first reading";
+    const origin = clock.window ? "the start of the shaded, measured window" : "the first reading";
     const made = section(
         "time",
         "Over time",
-        `Time counts from ${origin}. Ticks on the axis are GC pauses. Drag over a chart for that time's flame graph.`,
+        `0:00 is ${origin}. Ticks on the axis are GC pauses. Drag for a flame graph.`,
         element("div", { class: "charts" }, ...figures.slice(0, OPEN_CHARTS)),
         figures.length > OPEN_CHARTS ? more : "",
         remark(remarks.filter(Boolean).join(" ")),

@@ -142,6 +142,21 @@ export class Samples {
             this.weight[i] = next();
         }
     }
+
+    /**
+     * Adds the weights from a time up to, and without, another to their stacks. Returns their sum.
+     * @param {Float64Array} self @param {number} factor multiplies what is added, not the sum
+     */
+    addTo(self, factor, fromMs = -Infinity, toMs = Infinity) {
+        const { size, stack, weight, timeMs } = this;
+        let sum = 0;
+        for (let i = 0; i < size && timeMs[i] < toMs; i++) {
+            if (timeMs[i] < fromMs) continue;
+            self[stack[i]] += weight[i] * factor;
+            sum += weight[i];
+        }
+        return sum;
+    }
 }
 
 /**
@@ -152,8 +167,6 @@ export class Samples {
 export function weighSamples(sets, fromMs = -Infinity, toMs = Infinity) {
     const { table } = sets[0];
     const self = new Float64Array(table.size);
-    for (const { size, stack, weight, timeMs } of sets)
-        for (let i = 0; i < size && timeMs[i] < toMs; i++)
-            if (timeMs[i] >= fromMs) self[stack[i]] += weight[i];
+    for (const samples of sets) samples.addTo(self, 1, fromMs, toMs);
     return table.accumulate(self);
 }

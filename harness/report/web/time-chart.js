@@ -67,7 +67,9 @@ export class TimeChart {
     show(chart, pauses) {
         this.#chart = chart;
         this.#pauses = pauses;
-        const groups = new Map(chart.lines.map((line) => [line.group, line.color]));
+        const groups = new Map(
+            chart.lines.filter((line) => line.times.length).map((line) => [line.group, line.color]),
+        );
         const legend = [...groups].map(([group, color]) => swatch(color, group));
         this.#heading.replaceChildren(
             element("h3", {}, chart.title, " ", element("small", {}, chart.caption)),
@@ -161,7 +163,7 @@ export class TimeChart {
             const [x, end] = window.map((ms) => this.#x(ms));
             plot.add("rect", { class: "window", x, width: end - x, y: 0, height: plot.bottom });
             name("window", ...window);
-            name("drain", window[1], whole[1]);
+            name("after", window[1], whole[1]);
         }
         name("start-up", whole[0], loadStart ?? window?.[0] ?? whole[1]);
         if (loadStart !== null) name("warm-up", loadStart, window?.[0] ?? whole[1]);
