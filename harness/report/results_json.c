@@ -3,8 +3,7 @@
 
 /* Results are kept for years without their recordings, so they hold the top of each profile. */
 enum {
-    KEPT_CPU_METHODS = 30,
-    KEPT_ALLOCATION_SITES = 15,
+    KEPT_METHODS = 20,
 };
 
 static json_t *number(double value)
@@ -61,12 +60,12 @@ static json_t *span_to_json(int64_t start_ms, int64_t end_ms)
     return json_pack("{s:I, s:I}", "start_ms", (json_int_t)start_ms, "end_ms", (json_int_t)end_ms);
 }
 
-static json_t *methods_to_json(const MethodCosts *costs, const char *unit, size_t limit)
+static json_t *methods_to_json(const MethodCosts *costs, const char *unit)
 {
     if (!costs->table)
         return json_null();
     json_t *rows = json_array();
-    for (size_t i = 0; i < MIN(costs->table->row_count, limit); i++) {
+    for (size_t i = 0; i < MIN(costs->table->row_count, KEPT_METHODS); i++) {
         const HotRow *row = &costs->table->rows[i];
         if (!row->self.samples)
             break;
@@ -95,8 +94,9 @@ static json_t *role_to_json(const RoleResults *role, json_t *all_nodes)
         {"kind", json_string(role->data->is_load ? "load" : "service")},
         {"nodes", names},
         {"latency_span", latency ? span_to_json(latency->start_ms, latency->end_ms) : json_null()},
-        {"cpu_methods", methods_to_json(&role->cpu, "s", KEPT_CPU_METHODS)},
-        {"alloc_sites", methods_to_json(&role->alloc, "B", KEPT_ALLOCATION_SITES)},
+        {"cpu_methods", methods_to_json(&role->cpu, "s")},
+        {"cpu_sites", methods_to_json(&role->cpu_sites, "s")},
+        {"alloc_sites", methods_to_json(&role->alloc, "B")},
         {0},
     });
 }

@@ -5,6 +5,7 @@
 
 enum {
     SHOWN_WARNINGS = 3,
+    SHOWN_SITES = 2,
     SHOWN_FINDINGS = 3,
     SHORT_COMMIT = 10,
 };
@@ -142,18 +143,45 @@ static void print_costs(const Results *results, FILE *out)
         print_line(out, "A message costs the servers %s of CPU.", units_seconds(total).text);
 }
 
+static double dearest_site_cost(const RoleResults *role)
+{
+    const MethodCosts *costs = &role->cpu_sites;
+    return costs->table && costs->table->row_count ? method_cost(costs, costs->table->rows->self)
+                                                   : NAN;
+}
+
+static int compare_dearest_sites(const void *left, const void *right)
+{
+    double a = dearest_site_cost(*(RoleResults *const *)left);
+    double b = dearest_site_cost(*(RoleResults *const *)right);
+    return (a < b) - (a > b);
+}
+
+/* Without its package. */
+static const char *short_name(const char *method)
+{
+    const char *start = method;
+    for (const char *dot = strchr(method, '.'); dot && strchr(dot + 1, '.');
+         dot = strchr(dot + 1, '.'))
+        start = dot + 1;
+    return strchr(method, '/') ? method : start;
+}
+
 static void print_leads(const Results *results, FILE *out)
 {
+    g_autoptr(GPtrArray) roles = g_ptr_array_new();
+    for (size_t i = 0; i < results->roles->len; i++)
+        if (!isnan(dearest_site_cost(results->roles->pdata[i])))
+            g_ptr_array_add(roles, results->roles->pdata[i]);
+    g_ptr_array_sort(roles, compare_dearest_sites);
     g_autoptr(GString) lines = g_string_new(NULL);
-    for (size_t i = 0; i < results->roles->len; i++) {
-        const RoleResults *role = results->roles->pdata[i];
-        const HotRow *row =
-            role->cpu.table && role->cpu.table->row_count ? role->cpu.table->rows : NULL;
-        if (!row || !figure_is_known(role->cpu.per_message))
-            continue;
-        g_string_append_printf(lines, "\nHottest in %s: %s, %s a message (%s)", role->data->name,
-                               row->name, units_seconds(method_cost(&role->cpu, row->self)).text,
-                               units_percent(selection_share(role->cpu.selection, row->self)).text);
+    for (size_t i = 0; i < MIN(roles->len, SHOWN_SITES); i++) {
+        const RoleResults *role = roles->pdata[i];
+        const HotRow *row = role->cpu_sites.table->rows;
+        g_string_append_printf(
+            lines, "\nHottest in %s: %s, %s a message (%s)", role->data->name,
+            short_name(row->name), units_seconds(dearest_site_cost(role)).text,
+            units_percent(selection_share(role->cpu_sites.selection, row->self)).text);
     }
     const GPtrArray *findings = results->data->diagnosis->findings;
     for (size_t i = 0; i < MIN(findings->len, SHOWN_FINDINGS); i++) {

@@ -101,19 +101,13 @@ static Figure lock_wait_seconds(const RunData *data, const NodeData *node)
 
 /* A log ends with its last line, so one that is silent in the window cannot show that it covers
  * it. The node's CPU readings show that the JVM was there. */
-static Figure pause_figure(const NodeData *node, Figure cpu, bool wants_longest)
+static Figure pause_count(const NodeData *node, Figure cpu)
 {
-    const GcActivity *gc = node->gc;
-    if (!gc)
+    if (!node->gc)
         return figure_unknown("%s has no GC log", node->name);
-    if (gc->pause_reason)
-        return figure_unknown("%s: %s", node->name, gc->pause_reason);
-    if (!figure_is_known(cpu))
-        return cpu;
-    if (!gc->pauses.count)
-        return figure_of(0);
-    return figure_of(wants_longest ? gc_pause_percentile_seconds(gc, 100)
-                                   : gc_pause_total_seconds(gc));
+    if (node->gc->pause_reason)
+        return figure_unknown("%s: %s", node->name, node->gc->pause_reason);
+    return figure_is_known(cpu) ? figure_of(gc_pause_count(node->gc)) : cpu;
 }
 
 static Figure throttled_share(const RunData *data, const NodeData *node)
@@ -144,8 +138,12 @@ Costs node_costs(const RunData *data, const NodeData *node)
         return costs;
     costs.of[COST_ALLOC] = allocated_bytes(data, node);
     costs.of[COST_LOCK_WAIT] = lock_wait_seconds(data, node);
-    costs.of[COST_GC_PAUSE] = pause_figure(node, costs.of[COST_CPU], false);
-    costs.of[COST_GC_PAUSE_MAX] = pause_figure(node, costs.of[COST_CPU], true);
+    Figure pauses = pause_count(node, costs.of[COST_CPU]);
+    bool has_paused = pauses.value > 0;
+    costs.of[COST_GC_PAUSES] = pauses;
+    costs.of[COST_GC_PAUSE] = has_paused ? figure_of(gc_pause_total_seconds(node->gc)) : pauses;
+    costs.of[COST_GC_PAUSE_MAX] =
+        has_paused ? figure_of(gc_pause_percentile_seconds(node->gc, 100)) : pauses;
     costs.of[COST_MEMORY_MAX] = node_figure(data, node, "memory_bytes", time_series_max);
     costs.of[COST_THROTTLED] = throttled_share(data, node);
     return costs;

@@ -94,6 +94,7 @@ static void add_costs(const Results *results, Metrics *metrics, const char *pref
         {"alloc_rate", "B/s", COST_ALLOC, BY_SECOND},
         {"lock_wait_per_message", "s", COST_LOCK_WAIT, BY_MESSAGE},
         {"gc_pause_per_message", "s", COST_GC_PAUSE, BY_MESSAGE},
+        {"gc_pauses", "1", COST_GC_PAUSES},
         {"gc_pause_max", "s", COST_GC_PAUSE_MAX},
         {"disk_read_per_message", "B", COST_DISK_READ, BY_MESSAGE},
         {"disk_write_per_message", "B", COST_DISK_WRITE, BY_MESSAGE},
@@ -223,9 +224,9 @@ static Costs add_role(Results *results, const RoleData *data)
     if (data->has_latency_log)
         add_latency(results, role);
     add_defined_series(results, role);
-    role->cpu = method_costs(results, data, VIEW_CPU, BY_METHOD, "cpu_per_message");
-    if (!role->cpu.table)
-        role->cpu = method_costs(results, data, VIEW_CPU_TIME, BY_METHOD, "cpu_per_message");
+    View cpu = results->data->profile->views[VIEW_CPU].samples ? VIEW_CPU : VIEW_CPU_TIME;
+    role->cpu = method_costs(results, data, cpu, BY_METHOD, "cpu_per_message");
+    role->cpu_sites = method_costs(results, data, cpu, BY_SITE, "cpu_per_message");
     role->alloc = method_costs(results, data, VIEW_ALLOC, BY_SITE, "alloc_per_message");
     return total;
 }
@@ -239,7 +240,7 @@ static void add_host(Results *results, Figure nodes_cpu)
     Figure all = figure_sum(figure_sum(busy, steal), host_growth(data, "idle_s"));
     nodes_cpu.value = -nodes_cpu.value;
     Figure other = figure_max(figure_sum(busy, nodes_cpu), figure_of(0));
-    metrics_add(metrics, "host", "cpu_busy", "1", figure_ratio(busy, all));
+    metrics_add(metrics, "host", "cpu_busy", "1", figure_ratio(figure_sum(busy, steal), all));
     metrics_add(metrics, "host", "cpu_steal", "1", figure_ratio(steal, all));
     metrics_add(metrics, "host", "cpu_other", "1", figure_ratio(other, all));
     static const char *const pressures[] = {"cpu_pressure", "io_pressure", "memory_pressure"};
@@ -286,10 +287,11 @@ static void role_results_free(void *pointer)
 {
     RoleResults *role = pointer;
     g_ptr_array_unref(role->nodes);
-    hot_table_free(role->cpu.table);
-    hot_table_free(role->alloc.table);
-    selection_free(role->cpu.selection);
-    selection_free(role->alloc.selection);
+    MethodCosts *all[] = {&role->cpu, &role->cpu_sites, &role->alloc};
+    for (size_t i = 0; i < G_N_ELEMENTS(all); i++) {
+        hot_table_free(all[i]->table);
+        selection_free(all[i]->selection);
+    }
     g_free(role);
 }
 

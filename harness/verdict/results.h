@@ -5,7 +5,7 @@
  * host.{cpu_busy,cpu_steal,cpu_other,cpu_pressure,io_pressure,memory_pressure}, as shares
  * cluster.{cpu,alloc}_per_message, of the servers
  * ROLE.{cpu,jit_cpu,alloc,lock_wait,gc_pause,disk_read,disk_write,net_received,net_sent}_per_message
- * ROLE.{cpu_cores,jit_cpu_cores,alloc_rate,gc_pause_max,memory_max,throttled}
+ * ROLE.{cpu_cores,jit_cpu_cores,alloc_rate,gc_pauses,gc_pause_max,memory_max,throttled}
  * ROLE.latency.{p50,p90,p99,p99.9,p99.99,max,mean,count,seconds}
  * ROLE.SERIES */
 #pragma once
@@ -28,7 +28,7 @@ typedef struct {
 
 /* How one of a role's costs divides among methods. */
 typedef struct {
-    /* CPU by method, allocation by site (labels.h); NULL if the role has no such samples. */
+    /* Both are NULL if the role has no such samples. */
     Selection *selection;
     HotTable *table;
     Figure per_message; /* the whole cost, in seconds or bytes */
@@ -49,6 +49,8 @@ typedef struct {
     const RoleData *data;
     GPtrArray *nodes; /* NodeResults */
     MethodCosts cpu;
+    /* These are by site: the innermost method of the program itself (labels.h). */
+    MethodCosts cpu_sites;
     MethodCosts alloc;
     const LatencySeries *latency; /* behind ROLE.latency.*; NULL unless it has values */
 } RoleResults;

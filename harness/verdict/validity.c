@@ -219,7 +219,7 @@ static ValidityCheck check_generator(const Results *results)
 static ValidityCheck check_host(const Results *results)
 {
     Figure steal = metrics_get(results->metrics, "host", "cpu_steal");
-    Figure used = figure_sum(metrics_get(results->metrics, "host", "cpu_busy"), steal);
+    Figure used = metrics_get(results->metrics, "host", "cpu_busy");
     double waiting = metrics_get(results->metrics, "host", "memory_pressure").value;
     if (!figure_is_known(used))
         return cannot_tell("the host was saturated", used);
