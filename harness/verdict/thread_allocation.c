@@ -46,7 +46,8 @@ static GArray *find_rounds(GArray *readings)
     return rounds;
 }
 
-static void add_thread(ThreadAllocation *allocation, GArray *rounds, const CounterReading *readings,
+/* False if the counter began again, as in a file joined from two JVMs. */
+static bool add_thread(ThreadAllocation *allocation, GArray *rounds, const CounterReading *readings,
                        size_t count, Stretch window)
 {
     size_t last_round = (size_t)readings[count - 1].time_ms;
@@ -58,6 +59,8 @@ static void add_thread(ThreadAllocation *allocation, GArray *rounds, const Count
     for (size_t i = 0; i < count; i++) {
         Round *round = &g_array_index(rounds, Round, readings[i].time_ms);
         /* A counter is read without a lock, and can run ahead of itself by a buffer. */
+        if ((double)readings[i].bytes < highest / 2)
+            return false;
         step = MAX((double)readings[i].bytes - highest, 0);
         highest += step;
         if (!is_brief)
@@ -66,11 +69,12 @@ static void add_thread(ThreadAllocation *allocation, GArray *rounds, const Count
             allocation->brief_bytes += step;
     }
     if (is_brief)
-        return;
+        return true;
     /* On average a thread lives for half a round after its last. */
     if (has_ended)
         g_array_index(rounds, Round, last_round + 1).bytes += step / 2;
     g_hash_table_add(allocation->lasting, g_memdup2(&readings->thread_id, sizeof(int64_t)));
+    return true;
 }
 
 ThreadAllocation *thread_allocation_new(GArray *readings, Stretch window)
@@ -86,7 +90,8 @@ ThreadAllocation *thread_allocation_new(GArray *readings, Stretch window)
         count = 1;
         while (i + count < readings->len && first[count].thread_id == first->thread_id)
             count++;
-        add_thread(allocation, rounds, first, count, window);
+        if (!add_thread(allocation, rounds, first, count, window))
+            return allocation;
     }
     SeriesPoint total = {0};
     for (size_t i = 0; i < rounds->len; i++) {
@@ -133,7 +138,8 @@ static void watch_chunk(void *context, JfrChunk *chunk, const GArray *settings)
         return;
     JfrEvents events = jfr_chunk_events(chunk, names);
     for (JfrValue event; jfr_events_next(&events, &event);) {
-        CounterReading reading = {jfr_nanoseconds(jfr_get(event, "startTime")) / 1000000};
+        int64_t ticks = jfr_integer(jfr_get(event, "startTime"));
+        CounterReading reading = {jfr_ticks_to_time(chunk->header, ticks) / 1000000};
         if (reading.time_ms + MARGIN_MS < watch->window.start_ms ||
             reading.time_ms - MARGIN_MS > watch->window.end_ms)
             continue;

@@ -18,7 +18,7 @@ typedef struct {
     int64_t bytes;
 } CounterReading;
 
-/* From an array of CounterReading, which it sorts. */
+/* From an array of CounterReading, which it spoils. If a counter falls, `bytes` has no points. */
 ThreadAllocation *thread_allocation_new(GArray *readings, Stretch window);
 void thread_allocation_free(ThreadAllocation *allocation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ThreadAllocation, thread_allocation_free)

@@ -40,6 +40,7 @@ static const char *const declarations[] = {
     "jdk.ThreadPark" EVENT " parkedClass:*java.lang.Class",
     "jdk.MethodTrace" EVENT,
     "jdk.ActiveSetting startTime:long id:long name:" STRING " value:" STRING,
+    "jdk.ThreadAllocationStatistics startTime:long allocated:long thread:" THREAD,
     "profiler.WallClockSample" SAMPLE " samples:int timeSpan:long",
     "profiler.Malloc" EVENT " address:long size:long",
     "profiler.Free" EVENT " address:long",
@@ -203,14 +204,19 @@ void made_stack(JfrMaker *maker, uint64_t key, const char *frames)
     end_constant(maker, g_string_append_len(body, value->str, (gssize)value->len));
 }
 
-void made_thread(JfrMaker *maker, uint64_t key, const char *name)
+void made_java_thread(JfrMaker *maker, uint64_t key, const char *name, uint64_t java_id)
 {
     GString *body = begin_constant(maker, "java.lang.Thread", key);
     append_string(body, "system name");
     append_jfr_varint(body, 4000);
     append_string(body, name);
-    append_jfr_varint(body, 7);
+    append_jfr_varint(body, java_id);
     end_constant(maker, body);
+}
+
+void made_thread(JfrMaker *maker, uint64_t key, const char *name)
+{
+    made_java_thread(maker, key, name, 7);
 }
 
 void made_event(JfrMaker *maker, const char *type, const char *format, ...)

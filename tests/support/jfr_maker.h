@@ -23,6 +23,7 @@ JfrMaker *jfr_maker_new(ChunkStyle style);
 /* `frames` is "Class.method;Class.method", root first. Each call writes a checkpoint. */
 void made_stack(JfrMaker *maker, uint64_t key, const char *frames);
 void made_thread(JfrMaker *maker, uint64_t key, const char *name);
+void made_java_thread(JfrMaker *maker, uint64_t key, const char *name, uint64_t java_id);
 void made_class(JfrMaker *maker, uint64_t key, const char *name);
 
 enum {

@@ -1,0 +1,146 @@
+#include <stdio.h>
+
+#include "support/results.h"
+
+TestSuite(report, .timeout = 60);
+
+static MadeRun profiled_run(void)
+{
+    g_autoptr(GString) file = g_string_new(NULL);
+    JfrMaker *maker = jfr_maker_new((ChunkStyle){10000});
+    made_stack(maker, 1, "app/Main.run;app/Main.hash");
+    made_event(maker, "jdk.ExecutionSample", "startTime=500 stackTrace=1");
+    jfr_maker_finish(maker, file);
+    MadeRun run = made_run();
+    made_run_file(run, "recordings", "server-1", "a.jfr", file->str, (gssize)file->len);
+    return run;
+}
+
+static size_t count_lines(const char *text)
+{
+    size_t count = 0;
+    for (; *text; text++)
+        count += *text == '\n';
+    return count;
+}
+
+Test(report, the_summary_leads_with_validity_and_fits_a_screen)
+{
+    MadeRun run = profiled_run();
+    made_run_set(run, "commit", "'0123456789abcdef0123456789abcdef01234567'");
+    const char *summary = output_of(PPROF_CLUSTER("report", made_run_save(run)));
+    cr_assert(g_str_has_prefix(summary, "VALID\n"), "%s", summary);
+    assert_contains(summary, "Echo 1.2, commit 0123456789;");
+    assert_contains(summary, "30,000 messages at 1,000 a second (1,000 asked for)");
+    cr_assert(g_regex_match_simple("server \\(2\\) +300 us +30.0 us +n/a", summary, 0, 0), "%s",
+              summary);
+    assert_contains(summary, "Hottest in server: Main.hash, 300 us a message");
+    cr_assert_leq(count_lines(summary), 20);
+}
+
+Test(report, an_invalid_run_says_so_first_and_exits_with_0)
+{
+    MadeRun run = made_run();
+    made_run_set(run, "work.rate", "2000");
+    const char *summary = output_of(PPROF_CLUSTER("report", made_run_save(run)));
+    cr_assert(g_regex_match_simple("\\ANOT VALID.*\n  - The load fell behind", summary, 0, 0), "%s",
+              summary);
+}
+
+Test(report, a_failed_run_is_led_by_its_cause)
+{
+    MadeRun run = profiled_run();
+    made_run_set(run, "status", "'failed'");
+    made_run_set(run, "window", "null");
+    made_run_set(run, "error", "{'message': 'server-1 exited\\n  \\u001b[2Jno space left'}");
+    const char *summary = output_of(PPROF_CLUSTER("report", made_run_save(run)));
+    cr_assert(g_str_has_prefix(summary, "FAILED: server-1 exited\n"), "%s", summary);
+    assert_contains(summary, "no space left");
+    cr_assert_null(strchr(summary, '\033'));
+    g_autoptr(json_t) results = json_read_file(scratch_path("run/results.json"), NULL);
+    assert_contains(metric_text(results, "server.cpu_per_message", "reason"), "no measured window");
+    cr_assert(g_file_test(scratch_path("run/report.html"), G_FILE_TEST_EXISTS));
+}
+
+Test(report, json_is_the_file_with_the_directory_and_the_recordings)
+{
+    const char *directory = made_run_save(profiled_run());
+    g_autoptr(json_t) printed = json_of(PPROF_CLUSTER("report", "--json", directory));
+    g_autoptr(json_t) saved = json_read_file(scratch_path("run/results.json"), NULL);
+    cr_assert_str_eq(json_get_text(printed, "directory"), directory);
+    cr_assert_str_eq(
+        json_get_text(json_array_get(json_object_get(printed, "recordings"), 0), "path"),
+        scratch_path("run/nodes/server-1/a.jfr"));
+    json_object_del(printed, "directory");
+    json_object_del(printed, "recordings");
+    cr_assert(json_equal(printed, saved));
+}
+
+Test(report, a_moved_run_gives_the_same_bytes_even_with_damaged_files)
+{
+    MadeRun run = profiled_run();
+    made_run_file(run, "recordings", "server-2", "b.jfr", "FLR\0 cut", 8);
+    made_run_file(run, "latency_logs", "client-1", "latency.hlog",
+                  "1700000010.000,10.0,1,HISTFAAA\n", -1);
+    made_run_file(run, "gc_logs", "client-1", "gc.log", "", -1);
+    const char *first = made_run_save(run);
+    const char *second = scratch_path("another place");
+    cr_assert_eq(remove(scratch_path("run/nodes/client-1/gc.log")), 0);
+    output_of(RUN("cp", "-r", first, second));
+    assert_contains(output_of(PPROF_CLUSTER("report", first)), "warning: nodes/server-2/b.jfr");
+    output_of(RUN("env", "-C", second, "TZ=Asia/Tokyo", "DOCKER_HOST=unix:///nonexistent",
+                  PROGRAM_PATH, "report", "."));
+    Outcome difference = RUN("diff", "-rq", first, second);
+    cr_assert_eq(difference.status, 0, "%s", difference.out);
+    const char *derived[] = {"results.json", "report.html", "flamegraphs/cluster/cpu.html",
+                             "flamegraphs/server/cpu.html",
+                             "nodes/server-1/a-flamegraphs/cpu.html"};
+    for (size_t i = 0; i < G_N_ELEMENTS(derived); i++)
+        cr_assert(g_file_test(keep(g_build_filename(second, derived[i], NULL)), G_FILE_TEST_EXISTS),
+                  "%s", derived[i]);
+}
+
+Test(report, rows_that_cannot_be_read_are_counted_and_a_cut_last_one_is_not)
+{
+    const char *directory = made_run_save(made_run());
+    g_autoptr(GString) rows = g_string_new(file_contents(scratch_path("run/series.jsonl")));
+    g_string_replace(rows, "\n", "\r\n\r\n", 0);
+    scratch_file("run/series.jsonl",
+                 keep(g_strconcat("\xef\xbb\xbf", rows->str, "{\"t_ms\":17", NULL)));
+    g_autoptr(json_t) cut = json_of(PPROF_CLUSTER("report", "--json", directory));
+    cr_assert_str_eq(member_text(cut, "warnings"), "[]\n");
+
+    scratch_file("run/series.jsonl", keep(g_strconcat("rubbish\n[]\n", rows->str, NULL)));
+    g_autoptr(json_t) spoilt = json_of(PPROF_CLUSTER("report", "--json", directory));
+    assert_contains(member_text(spoilt, "warnings"),
+                    "series.jsonl:1: not a row of samples; lines left out: 2");
+    cr_assert(json_equal(json_object_get(cut, "metrics"), json_object_get(spoilt, "metrics")));
+    cr_assert_eq(metric_value(spoilt, "work.messages"), 30000);
+}
+
+Test(report, a_bare_manifest_gives_a_report_and_no_pass)
+{
+    scratch_file("run/manifest.json", "{\"format\": 1, \"status\": \"complete\"}");
+    g_autoptr(json_t) results = json_of(PPROF_CLUSTER("report", "--json", scratch_path("run")));
+    cr_assert_str_eq(failed_rules(results), "completion");
+    assert_contains(member_text(results, "warnings"), "series.jsonl is missing");
+}
+
+Test(report, a_folder_that_is_no_run_is_refused_and_left_alone)
+{
+    scratch_file("other/results.json", "mine");
+    Outcome outcome = PPROF_CLUSTER("report", scratch_path("other"));
+    cr_assert_eq(outcome.status, 2);
+    assert_contains(outcome.err, "it has no manifest.json");
+    cr_assert_str_eq(file_contents(scratch_path("other/results.json")), "mine");
+}
+
+Test(report, figures_are_shown_even_if_they_cannot_be_saved)
+{
+    const char *directory = made_run_save(made_run());
+    scratch_file("run/results.json/in the way", "");
+    Outcome outcome = PPROF_CLUSTER("report", directory);
+    cr_assert_neq(outcome.status, 0);
+    assert_contains(outcome.err, "results.json");
+    assert_contains(outcome.out, "30,000 messages");
+}

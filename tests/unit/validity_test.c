@@ -1,0 +1,213 @@
+/* Each rule with a fault just past its limit, and with one just short of it. */
+#include "support/results.h"
+
+TestSuite(validity, .timeout = 60);
+
+static void expect_problems(MadeRun run, const char *rules, const char *words)
+{
+    g_autoptr(json_t) results = results_of(run);
+    cr_assert_str_eq(failed_rules(results), rules, "'%s' should fail: %s", rules,
+                     member_text(results, "problems"));
+    assert_contains(member_text(results, "problems"), words);
+}
+
+static void expect_valid(MadeRun run)
+{
+    expect_problems(run, "", "[]");
+}
+
+static MadeRun with_setting(const char *path, const char *json)
+{
+    MadeRun run = made_run();
+    made_run_set(run, path, json);
+    return run;
+}
+
+static MadeRun with_slope(const char *node, const char *name, double from_s, double per_second)
+{
+    MadeRun run = made_run();
+    made_run_bend(run, node, name, from_s, 0, per_second);
+    return run;
+}
+
+static MadeRun without_rows(const char *kind, const char *node, double from_s, double to_s)
+{
+    MadeRun run = made_run();
+    made_run_drop(run, kind, node, NULL, from_s, to_s);
+    return run;
+}
+
+Test(validity, a_healthy_run_passes_every_rule)
+{
+    g_autoptr(json_t) results = results_of(made_run());
+    cr_assert_str_eq(failed_rules(results), "");
+    cr_assert_str_eq(member_text(results, "warnings"), "[]\n");
+    cr_assert_null(strstr(member_text(results, "checks"), "unchecked"));
+}
+
+Test(validity, the_load_must_keep_its_rate)
+{
+    expect_problems(with_setting("work.rate", "1060"), "rate",
+                    "fell behind: 1,000 messages/s for the 1,060");
+    expect_problems(with_setting("work.rate", "940"), "rate", "ran ahead");
+    expect_valid(with_setting("work.rate", "1040"));
+    expect_valid(with_setting("work.rate", "null"));
+}
+
+Test(validity, the_rate_must_not_drift)
+{
+    expect_problems(with_slope("server-1", "in", 22.5, -110), "drift", "drifted");
+    expect_valid(with_slope("server-1", "in", 22.5, -80));
+
+    MadeRun stalled = with_setting("work.rate", "null");
+    made_run_bend(stalled, "server-1", "in", 17.5, 0, -600);
+    made_run_bend(stalled, "server-1", "in", 22.5, 0, 600);
+    expect_problems(stalled, "drift", "drifted");
+    expect_problems(without_rows("scrape", "server-1", 8, 30), "drift", "too seldom");
+}
+
+Test(validity, no_send_may_fail_in_the_window)
+{
+    MadeRun inside = made_run();
+    made_run_bend(inside, "client-1", "failed", 20, 1, 0);
+    expect_problems(inside, "failures", "Sends failed: 1 ");
+
+    MadeRun before = made_run();
+    made_run_bend(before, "client-1", "failed", 2, 50, 0);
+    expect_valid(before);
+    expect_problems(without_rows("log", "client-1", 0, 41), "failures", "unknown");
+}
+
+Test(validity, all_messages_must_be_received)
+{
+    expect_problems(
+        with_setting("drain",
+                     "{'complete': false, 'expected': 58000, 'received': 57999, 'backlog': 1}"),
+        "delivery", "57,999 of 58,000");
+    expect_problems(with_setting("drain.complete", "null"), "delivery", "unknown");
+    expect_problems(with_setting("drain", "null"), "delivery", "unknown");
+
+    MadeRun uncounted = with_setting("drain", "null");
+    made_run_set(uncounted, "work.sent", "null");
+    expect_valid(uncounted);
+}
+
+Test(validity, the_backlog_must_not_grow)
+{
+    expect_problems(with_slope("server-2", "backlog", 0, 55), "backlog", "grew by 1,650");
+    expect_valid(with_slope("server-2", "backlog", 0, 45));
+    expect_valid(with_slope("server-2", "backlog", 0, -500));
+
+    MadeRun fan_out = with_slope("server-2", "backlog", 0, 55);
+    made_run_set(fan_out, "work.copies", "4");
+    expect_valid(fan_out);
+}
+
+Test(validity, the_load_generator_must_have_room)
+{
+    expect_problems(with_setting("environment.limits.client.cpus", "0.27"), "generator",
+                    "client used 92.6%");
+    expect_valid(with_setting("environment.limits.client.cpus", "0.29"));
+    expect_valid(with_setting("environment.limits.server.cpus", "0.2"));
+
+    MadeRun pinned = with_slope("client-1", "cpu_s", 0, 0.7);
+    made_run_set(pinned, "environment.limits.client.cpuset", "'1'");
+    expect_problems(pinned, "generator", "95.0%");
+    MadeRun wider = with_slope("client-1", "cpu_s", 0, 0.7);
+    made_run_set(wider, "environment.limits.client.cpuset", "'0-1'");
+    expect_valid(wider);
+}
+
+static MadeRun with_less_idling(const char *instead, double cores)
+{
+    MadeRun run = with_slope(NULL, instead, 0, cores);
+    made_run_bend(run, NULL, "idle_s", 0, 0, -cores);
+    return run;
+}
+
+Test(validity, the_host_must_have_room)
+{
+    expect_problems(with_less_idling("busy_s", 1.24), "host", "92.0% busy");
+    expect_valid(with_less_idling("busy_s", 1.16));
+    expect_problems(with_less_idling("steal_s", 0.12), "host", "hypervisor took 6.0%");
+    expect_valid(with_less_idling("steal_s", 0.08));
+    expect_problems(with_slope(NULL, "memory_pressure_s", 0, 0.12), "host", "short of memory");
+    expect_valid(with_slope(NULL, "memory_pressure_s", 0, 0.08));
+    expect_problems(without_rows("host", NULL, 0, 41), "host", "unknown");
+}
+
+static MadeRun with_throttling(double share)
+{
+    MadeRun run = with_slope("server-2", "periods", 0, 10);
+    made_run_bend(run, "server-2", "throttled_periods", 0, 0, 10 * share);
+    return run;
+}
+
+Test(validity, no_container_may_be_throttled)
+{
+    expect_problems(with_throttling(0.02), "throttling", "server-2 was throttled in 2.0%");
+    expect_valid(with_throttling(0.005));
+
+    MadeRun unread = with_setting("environment.limits.server.cpus", "1");
+    made_run_drop(unread, "node", "server-2", "periods", 0, 41);
+    expect_problems(unread, "throttling", "unknown");
+}
+
+Test(validity, a_gap_in_the_samples_is_no_pass)
+{
+    expect_problems(without_rows("node", "server-2", 15, 19), "samples",
+                    "server-2 has no sample for 5.00 s");
+    expect_valid(without_rows("node", "server-2", 15, 16));
+    expect_problems(without_rows("node", "server-2", 30, 41), "samples", "near the window's end");
+}
+
+Test(validity, a_run_without_messages_is_no_pass)
+{
+    MadeRun idle = with_slope("server-1", "in", 0, -600);
+    made_run_bend(idle, "server-2", "in", 0, 0, -400);
+    expect_problems(idle, "messages", "No message");
+    expect_problems(with_setting("work", "null"), "messages", "no work.messages");
+
+    MadeRun restarted = made_run();
+    made_run_bend(restarted, "server-1", "in", 20, -5000, 0);
+    expect_problems(restarted, "messages", "in of server-1 went backwards");
+}
+
+Test(validity, a_run_that_did_not_complete_is_no_pass)
+{
+    MadeRun failed = with_setting("status", "'failed'");
+    made_run_set(failed, "error", "{'message': 'server-1 exited with code 3\\n  its last line'}");
+    expect_problems(failed, "completion", "The run failed: server-1 exited with code 3\"");
+    expect_problems(with_setting("status", "'interrupted'"), "completion", "interrupted");
+    expect_problems(with_setting("window", "null"), "completion", "no measured window");
+
+    MadeRun killed = with_setting("status", "'running'");
+    made_run_set(killed, "window.end_ms", "null");
+    expect_problems(killed, "completion", "killed");
+}
+
+static void expect_warning(MadeRun run, const char *words)
+{
+    g_autoptr(json_t) results = results_of(run);
+    cr_assert_str_eq(failed_rules(results), "");
+    assert_contains(member_text(results, "warnings"), words);
+}
+
+Test(validity, doubts_are_warnings_and_leave_a_run_valid)
+{
+    expect_warning(
+        with_setting("warmup", "{'seconds': 5, 'settled': false, 'unsettled': ['cpu', 'jit']}"),
+        "had not settled after 5.00 s (cpu, jit)");
+    expect_warning(with_setting("warmup.settled", "null"), "too short to tell");
+    expect_warning(with_less_idling("busy_s", 0.55), "outside the cluster took 30.0%");
+    expect_warning(with_setting("notes", "['The kernel was not tuned']"), "not tuned");
+    expect_warning(with_setting("window.start_ms", "1700000025000"), "not read at an edge");
+
+    MadeRun slow = made_run();
+    for (size_t i = 0; i < json_array_size(slow.rows); i++) {
+        json_t *row = json_array_get(slow.rows, i);
+        if (g_strcmp0(json_get_text(row, "edge"), "end") == 0)
+            json_object_set_new(row, "took_ms", json_integer(1300));
+    }
+    expect_warning(slow, "may be off by 2.2%");
+}
