@@ -38,8 +38,9 @@ static bool is_of_brief_thread(const Profile *profile, const Row *row, void *all
 
 static Figure allocation_by_counters(const RunData *data, const NodeData *node)
 {
-    SeriesFigure lasting =
-        time_series_growth(node->allocation ? node->allocation->bytes : NULL, data->window);
+    if (!node->allocation)
+        return figure_of(NAN);
+    SeriesFigure lasting = time_series_growth(node->allocation->bytes, data->window);
     if (lasting.reason)
         return figure_of(NAN);
     g_autoptr(Selection) all = samples_of(data, node, VIEW_ALLOC);
