@@ -78,3 +78,7 @@ roles:
       processed: {prometheus: pulsar_function_processed_successfully_total}
 
   producer: {after: [consumer, functionworker]}
+
+cases:
+  - when: software.version >= 5
+    refuse: the jars of Pulsar 5 from Maven have no proxy; use the spec 'pulsar', or software.lib

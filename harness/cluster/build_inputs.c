@@ -13,7 +13,10 @@ enum {
 struct BuildInputs {
     Pool *pool;
     const Software *software;
-    GHashTable *facts; /* a set of lines */
+    /* Sets of lines. What the command names inside its own folder may be what it makes, so that is
+     * free to change while it runs. */
+    GHashTable *facts;
+    GHashTable *named_inside;
     GHashTable *roots;
     size_t files_seen;
     const char *key;
@@ -25,19 +28,26 @@ static bool is_inside(const char *path, const char *folder)
     return folder && strncmp(path, folder, length) == 0 && (!path[length] || path[length] == '/');
 }
 
-static void add_tree(BuildInputs *inputs, const char *path)
+static bool is_run(const FTSENT *entry)
+{
+    if (entry->fts_info != FTS_D || entry->fts_level == FTS_ROOTLEVEL)
+        return false;
+    g_autofree char *series = g_build_filename(entry->fts_path, "series.jsonl", NULL);
+    return run_directory_exists(entry->fts_path) && g_file_test(series, G_FILE_TEST_EXISTS);
+}
+
+static void add_tree(BuildInputs *inputs, const char *path, GHashTable *facts)
 {
     FTS *walk = fts_open((char *[]){(char *)path, NULL}, FTS_LOGICAL | FTS_NOCHDIR, NULL);
     for (FTSENT *entry; walk && inputs->files_seen++ < MAX_FILES && (entry = fts_read(walk));) {
         const char *found = entry->fts_path;
-        if (is_inside(found, inputs->software->lib) ||
-            (entry->fts_info == FTS_D && run_directory_exists(found))) {
+        if (is_inside(found, inputs->software->lib) || is_run(entry)) {
             fts_set(walk, entry, FTS_SKIP);
             continue;
         }
         const char *fact = entry->fts_info == FTS_F ? cache_fingerprint(inputs->pool, found) : NULL;
         if (fact)
-            g_hash_table_add(inputs->facts, (char *)fact);
+            g_hash_table_add(facts, (char *)fact);
     }
     if (walk)
         fts_close(walk);
@@ -59,14 +69,14 @@ static void add_checkout_or_tree(BuildInputs *inputs, const char *path)
     g_autofree char *ignored =
         top ? process_output(WORDS("git", "-C", top, "check-ignore", path), NULL, NULL) : NULL;
     if (!listing || ignored)
-        add_tree(inputs, path);
+        add_tree(inputs, path, inputs->facts);
     g_auto(GStrv) names = g_strsplit(listing ? listing : "", "\n", -1);
     for (char **name = names; *name && **name; name++) {
         /* Git writes an unusual name as a C string. */
         g_autofree char *quoted = **name == '"' ? g_strndup(*name + 1, strlen(*name) - 2) : NULL;
         g_autofree char *plain = quoted ? g_strcompress(quoted) : g_strdup(*name);
         g_autofree char *file = g_build_filename(top, plain, NULL);
-        add_tree(inputs, file);
+        add_tree(inputs, file, inputs->facts);
     }
 }
 
@@ -103,8 +113,12 @@ static void add_named_paths(BuildInputs *inputs)
         g_autofree char *path = g_canonicalize_filename(text, software->build_folder);
         while (strpbrk(path, "*?["))
             *strrchr(path, '/') = '\0';
-        if (!*redirection && !is_inside(path, software->build_folder) &&
-            g_file_test(path, G_FILE_TEST_EXISTS))
+        if (*redirection || strcmp(path, software->build_folder) == 0 ||
+            !g_file_test(path, G_FILE_TEST_EXISTS))
+            continue;
+        if (is_inside(path, software->build_folder))
+            add_tree(inputs, path, inputs->named_inside);
+        else
             add_checkout_or_tree(inputs, path);
     }
 }
@@ -113,6 +127,7 @@ BuildInputs *build_inputs_read(const Software *software)
 {
     g_autoptr(BuildInputs) inputs = g_new(BuildInputs, 1);
     *inputs = (BuildInputs){pool_new(), software, g_hash_table_new(g_str_hash, g_str_equal),
+                            g_hash_table_new(g_str_hash, g_str_equal),
                             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     add_checkout_or_tree(inputs, software->build_folder);
     add_named_paths(inputs);
@@ -124,8 +139,9 @@ BuildInputs *build_inputs_read(const Software *software)
     GString *key = g_string_new(NULL);
     g_string_printf(key, "build %s\nin %s\nto %s", software->build, software->build_folder,
                     software->lib ? software->lib : "");
-    g_autoptr(GList) facts =
-        g_list_sort(g_hash_table_get_keys(inputs->facts), (GCompareFunc)strcmp);
+    g_autoptr(GList) facts = g_list_sort(g_list_concat(g_hash_table_get_keys(inputs->facts),
+                                                       g_hash_table_get_keys(inputs->named_inside)),
+                                         (GCompareFunc)strcmp);
     for (const GList *fact = facts; fact; fact = fact->next)
         g_string_append_printf(key, "\n%s", (const char *)fact->data);
     inputs->key = pool_text(inputs->pool, g_string_free(key, FALSE));
@@ -137,6 +153,7 @@ void build_inputs_free(BuildInputs *inputs)
     if (!inputs)
         return;
     g_hash_table_unref(inputs->facts);
+    g_hash_table_unref(inputs->named_inside);
     g_hash_table_unref(inputs->roots);
     pool_free(inputs->pool);
     g_free(inputs);

@@ -19,7 +19,8 @@
 #define DEFAULT_RUNS "runs"
 
 enum {
-    SHORT_COMMIT_LENGTH = 10
+    SHORT_COMMIT_LENGTH = 10,
+    DEATH_REPORT_WAIT_S = 2,
 };
 
 static bool add_group(Cluster *cluster, const Role *role, GHashTable *prepared, GError **error)
@@ -111,7 +112,9 @@ static bool start_and_measure(Cluster *cluster, Tuning *tuning, GError **error)
     if (!run_writer_save(cluster->record, error) || !file_write(spec_path, spec_text, -1, error))
         return false;
     g_autoptr(GError) sweep_problem = NULL;
-    if (!leftovers_remove(cluster->engine, LEFT_BY_DEAD_RUNS, NULL, &sweep_problem))
+    unsigned swept = 0;
+    if (!leftovers_remove(cluster->engine, LEFT_BY_DEAD_RUNS, &swept, &sweep_problem) ||
+        (swept && tuning_is_in_force() && !tuning_release(cluster->engine, &sweep_problem)))
         cluster_note(cluster, "What a dead run left could not be removed: %s",
                      sweep_problem->message);
     if (!startup_create(cluster, error) || !tune(cluster, tuning, error) ||
@@ -121,8 +124,7 @@ static bool start_and_measure(Cluster *cluster, Tuning *tuning, GError **error)
     return run_writer_save(cluster->record, error) && window_measure(cluster, error);
 }
 
-/* The first problem is the run's own, since later ones tend to follow from it. They become notes.
- */
+/* Later problems tend to follow from the first, and become notes. */
 static void keep_problem(Cluster *cluster, GError **first, GError **next)
 {
     if (*next && *first)
@@ -167,12 +169,32 @@ static bool collect(Cluster *cluster, GError **first)
     return is_scrubbed;
 }
 
+/* A load dies with its server, and the engine reports the two in either order. */
+static void look_for_dead_server(Cluster *cluster, GError **first)
+{
+    const Node *blamed = cluster->failed_node;
+    double deadline_s = clock_steady_s() + DEATH_REPORT_WAIT_S;
+    while (blamed && blamed->role->kind == ROLE_LOAD && clock_steady_s() < deadline_s) {
+        g_autoptr(GError) next = NULL;
+        cluster->failed_node = NULL;
+        if (!cluster_turn(cluster, 0.1, &next) && cluster->failed_node->role->kind != ROLE_LOAD) {
+            blamed = cluster->failed_node;
+            GError *consequence = *first;
+            *first = next;
+            next = consequence;
+        }
+        keep_problem(cluster, first, &next);
+    }
+    cluster->failed_node = blamed;
+}
+
 /* Every step is taken, whatever became of the ones before. */
 static bool tear_down(Cluster *cluster, const Tuning *tuning, GError **first)
 {
     g_autoptr(GError) next = NULL;
     double began_s = clock_steady_s();
     terminal_status("%sFinishing the recordings", interrupt_requested() ? "Interrupted. " : "");
+    look_for_dead_server(cluster, first);
     shutdown_profilers(cluster, &next);
     keep_problem(cluster, first, &next);
     if (!*first)
@@ -181,9 +203,9 @@ static bool tear_down(Cluster *cluster, const Tuning *tuning, GError **first)
     shutdown_nodes(cluster);
     leftovers_remove(cluster->engine, LEFT_BY_THIS_PROCESS, NULL, &next);
     keep_problem(cluster, first, &next);
-    if (tuning->is_held)
-        tuning_release(cluster->engine, &next);
-    keep_problem(cluster, first, &next);
+    /* Another program's perf events can stand in the way, and the figures are none the worse. */
+    if (tuning->is_held && !tuning_release(cluster->engine, &next))
+        cluster_note(cluster, "%s", next->message);
     bool is_scrubbed = collect(cluster, first);
     cluster_time_phase(cluster, "teardown_seconds", began_s);
     return is_scrubbed;

@@ -44,6 +44,8 @@ static bool write_files(Pool *pool, const Node *node, const char *home, GError *
     const char *path = pool_printf(pool, "%s/conf/%s", home, role->config_file);
     g_autofree char *text =
         config_file_render(role, g_file_test(path, G_FILE_TEST_EXISTS) ? path : NULL, error);
+    if (text)
+        secrets_inspect_file(node->cluster->spec->secrets, text);
     return text && file_write(path, text, -1, error);
 }
 

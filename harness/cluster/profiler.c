@@ -109,6 +109,7 @@ void profiler_stop(Node *node)
 {
     if (!node->role->profiled || node->state != NODE_RUNNING)
         return;
+    node->is_stopping_profiler = true;
     if (node->profiler_commands)
         queue_for_agent(node, "stop");
     const char *const *argv = WORDS(GUEST_PATH, "attach", "jcmd", ("JFR.stop name=" JDK_RECORDING));
@@ -150,7 +151,7 @@ bool profiler_check_started(const Node *node, GError **error)
 {
     g_autofree char *log = profiler_read_log(node);
     const char *logged = strstr(log, "[ERROR] ");
-    if (!logged && !node->attach_problem)
+    if (!logged && (!node->attach_problem || node->is_stopping_profiler))
         return true;
     const char *reason = logged ? logged + strlen("[ERROR] ") : node->attach_problem->message;
     return fail_run(error,

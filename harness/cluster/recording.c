@@ -59,12 +59,19 @@ static void note_warnings(const Node *node, const char *log, json_t *entry)
     }
 }
 
+static bool fail_unwritten(const Node *node, GError **error)
+{
+    const GError *problem = node->attach_problem;
+    return profiler_check_started(node, error) &&
+           fail_run(error, "the profiler wrote nothing in %s%s%s", node->name,
+                    problem ? ", and could not be stopped: " : "", problem ? problem->message : "");
+}
+
 static bool check_samples(const Node *node, const JfrCheck *check, GError **error)
 {
     const Cluster *cluster = node->cluster;
     if (!check->has_profiler_chunks)
-        return profiler_check_started(node, error) &&
-               fail_run(error, "the profiler wrote nothing in %s", node->name);
+        return fail_unwritten(node, error);
     /* No JVM starts without using CPU time, while one can well be idle for a whole window. */
     if (!check->profiler_events && cluster->agent.samples_execution &&
         cluster->spec->profile.start == PROFILE_FROM_LAUNCH)
@@ -103,8 +110,7 @@ static bool move_other_output(const Node *node, const GPtrArray *parts, const ch
                               json_t *entry, GError **error)
 {
     if (!parts->pdata[0] || rename(parts->pdata[0], path) != 0)
-        return profiler_check_started(node, error) &&
-               fail_run(error, "the profiler wrote nothing in %s", node->name);
+        return fail_unwritten(node, error);
     json_object_set_new(entry, "whole", json_true());
     return true;
 }

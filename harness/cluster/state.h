@@ -58,6 +58,7 @@ typedef struct {
     GQueue attach_queue; /* of GStrv */
     DockerExec *attach;
     unsigned profiler_commands;
+    bool is_stopping_profiler;
     GError *attach_problem; /* the first */
 
     NodeSeries *series;

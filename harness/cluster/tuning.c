@@ -122,9 +122,8 @@ bool tuning_release(const Engine *engine, GError **error)
     const char *setting = released ? json_object_iter_key(json_object_iter(reply.refusals)) : NULL;
     if (setting)
         released = fail_run(error, "%s: %s", setting, json_get_text(reply.refusals, setting));
-    return released ||
-           fail_context(error, "the kernel's settings are not restored; 'pprof-cluster clean' "
-                               "tries again");
+    return released || fail_context(error, "The kernel is not yet as it was; the next run, or "
+                                           "'pprof-cluster clean', tries again");
 }
 
 bool tuning_is_in_force(void)

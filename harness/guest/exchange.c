@@ -14,9 +14,11 @@ enum {
     MAX_ANSWER_BYTES = 256 << 20
 };
 
-static bool receive_all(int fd, Answer *answer)
+static bool receive_all(int fd, const regex_t *enough, Answer *answer)
 {
     for (size_t capacity = 0;;) {
+        if (enough && regexec(enough, answer->size ? answer->bytes : "", 0, NULL, 0) == 0)
+            return true;
         if (answer->size + 1 >= capacity) {
             capacity = capacity ? capacity * 2 : 65536;
             char *larger = capacity <= MAX_ANSWER_BYTES ? realloc(answer->bytes, capacity) : NULL;
@@ -38,17 +40,16 @@ static bool receive_all(int fd, Answer *answer)
 }
 
 bool exchange_bytes(const struct sockaddr *address, socklen_t address_size, const char *bytes,
-                    size_t size, Answer *answer)
+                    size_t size, const regex_t *enough, Answer *answer)
 {
     *answer = (Answer){0};
     int fd = socket(address->sa_family, SOCK_STREAM, 0);
     struct timeval limit = {SILENCE_LIMIT_S};
     setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
     setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit);
-    /* With nothing to send, a connection that is accepted is the whole answer. */
     bool answered = connect(fd, address, address_size) == 0 &&
-                    (!size || (send(fd, bytes, size, MSG_NOSIGNAL) == (ssize_t)size &&
-                               receive_all(fd, answer)));
+                    send(fd, bytes, size, MSG_NOSIGNAL) == (ssize_t)size &&
+                    receive_all(fd, enough, answer);
     if (!answered)
         snprintf(answer->problem, sizeof answer->problem, "%s",
                  errno == EAGAIN ? "no answer in a minute" : strerror(errno));
@@ -80,7 +81,7 @@ bool exchange(const Request *request, Answer *answer)
     struct sockaddr_in address = {AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
     if (strncmp(request->url, "tcp:", 4) == 0)
         return exchange_bytes((struct sockaddr *)&address, sizeof address, request->body,
-                              strlen(request->body), answer);
+                              strlen(request->body), request->enough, answer);
 
     /* In HTTP/1.0 the body is never chunked, and ends when the connection does. */
     char *text = NULL;
@@ -93,7 +94,8 @@ bool exchange(const Request *request, Answer *answer)
                 strlen(request->body));
     fprintf(out, "\r\n%s", request->body);
     fclose(out);
-    bool answered = exchange_bytes((struct sockaddr *)&address, sizeof address, text, size, answer);
+    bool answered =
+        exchange_bytes((struct sockaddr *)&address, sizeof address, text, size, NULL, answer);
     free(text);
     return answered && take_http_body(answer);
 }

@@ -1,6 +1,7 @@
 /* One request and its whole answer, over a local socket. */
 #pragma once
 
+#include <regex.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -19,11 +20,12 @@ typedef struct {
     const char *method;
     const char *content_type;
     const char *body;
+    const regex_t *enough; /* over TCP, an answer that matches need not end; or NULL */
 } Request;
 
-/* Sends the bytes and reads until the other side closes. */
+/* Sends the bytes and reads until the other side closes, or the answer matches `enough`. */
 bool exchange_bytes(const struct sockaddr *address, socklen_t address_size, const char *bytes,
-                    size_t size, Answer *answer);
+                    size_t size, const regex_t *enough, Answer *answer);
 
 /* An HTTP status outside 2xx is a failure. */
 bool exchange(const Request *request, Answer *answer);

@@ -12,8 +12,8 @@
  * waiting is a line, so that the harness can give the last when it gives up. */
 int guest_await(char **words)
 {
-    Request request = {words[0], words[1], words[2], words[3]};
     regex_t expected;
+    Request request = {words[0], words[1], words[2], words[3], &expected};
     if (regcomp(&expected, words[4], REG_EXTENDED | REG_NOSUB) != 0)
         return guest_fail("not a regular expression: %s", words[4]);
     for (Answer previous = {0};;) {

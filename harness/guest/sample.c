@@ -14,6 +14,7 @@ typedef struct {
     const char *file;
     const char *label; /* what stands before the number */
     double scale;
+    int shared_sign; /* whether shared memory is added or taken away */
 } Reading;
 
 /* Of the rows with one name the first that can be read counts: cgroup v1, then v2. */
@@ -26,10 +27,11 @@ static const Reading cgroup_readings[] = {
     {"throttled_periods", "cpu.stat", "nr_throttled ", 1},
     {"throttled_s", "cpu/cpu.stat", "throttled_time ", 1e-9},
     {"throttled_s", "cpu.stat", "throttled_usec ", 1e-6},
-    {"memory_bytes", "memory/memory.stat", "\ntotal_rss ", 1},
-    {"memory_bytes", "memory.stat", "anon ", 1},
-    {"page_cache_bytes", "memory/memory.stat", "\ntotal_cache ", 1},
-    {"page_cache_bytes", "memory.stat", "\nfile ", 1},
+    /* The kernel counts shared memory as page cache, and ZGC's whole heap is that. */
+    {"memory_bytes", "memory/memory.stat", "\ntotal_rss ", 1, 1},
+    {"memory_bytes", "memory.stat", "anon ", 1, 1},
+    {"page_cache_bytes", "memory/memory.stat", "\ntotal_cache ", 1, -1},
+    {"page_cache_bytes", "memory.stat", "\nfile ", 1, -1},
     {0},
 };
 
@@ -61,7 +63,10 @@ static void print_readings(const char *folder, const Reading *reading)
         const char *found = text ? strstr(text, reading->label) : NULL;
         if (!found)
             continue;
-        print_value(reading->name, strtod(found + strlen(reading->label), NULL) * reading->scale);
+        const char *shared = strstr(text, "\nshmem ");
+        double shared_bytes = shared ? strtod(shared + strlen("\nshmem "), NULL) : 0;
+        print_value(reading->name, strtod(found + strlen(reading->label), NULL) * reading->scale +
+                                       reading->shared_sign * shared_bytes);
         printed = reading->name;
     }
 }

@@ -27,7 +27,9 @@ bool run_writer_check_path(const char *path, GError **error)
 
 RunWriter *run_writer_create(const char *path, GError **error)
 {
-    if (!run_writer_check_path(path, error) || !folder_make(path, error))
+    struct stat before = {.st_mode = 0755};
+    if (!run_writer_check_path(path, error) ||
+        (stat(path, &before) != 0 && !folder_make(path, error)))
         return NULL;
     /* Of two runs that both found the folder empty, only one can make this file. */
     g_autofree char *series_path = g_build_filename(path, "series.jsonl", NULL);
@@ -42,7 +44,7 @@ RunWriter *run_writer_create(const char *path, GError **error)
     setvbuf(series, NULL, _IOLBF, 0);
     RunWriter *writer = g_new(RunWriter, 1);
     *writer = (RunWriter){g_strdup(path), realpath(path, NULL),
-                          json_pack("{s:i}", "format", RUN_FORMAT), series};
+                          json_pack("{s:i}", "format", RUN_FORMAT), series, before.st_mode & 0755};
     return writer;
 }
 
@@ -77,7 +79,7 @@ bool run_writer_save(RunWriter *writer, GError **error)
 
 bool run_writer_publish(RunWriter *writer, mode_t umask, GError **error)
 {
-    if (chmod(writer->path, 0755 & ~umask) != 0)
+    if (chmod(writer->path, writer->published_mode & ~umask) != 0)
         return fail_run(error, "cannot open up %s: %s", writer->path, g_strerror(errno));
     return true;
 }

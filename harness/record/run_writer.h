@@ -12,6 +12,7 @@ typedef struct {
     char *absolute_path;
     json_t *manifest; /* its owner fills it in, and saves it */
     FILE *series;
+    mode_t published_mode; /* a folder that was private before stays so */
 } RunWriter;
 
 /* Fails unless nothing is at the path, or an empty folder. */

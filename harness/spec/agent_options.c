@@ -60,8 +60,8 @@ bool agent_options_read(const char *text, AgentOptions *options, GError **error)
         char *value = strchr(*item, '=');
         if (value)
             *value++ = '\0';
-        if (g_strv_contains(WORDS("file", "log", "stop", "resume", "dump", "status", "metrics",
-                                  "list", "version"),
+        if (g_strv_contains(WORDS("file", "log", "timeout", "stop", "resume", "dump", "status",
+                                  "metrics", "list", "version"),
                             *item))
             return fail_input(error,
                               "remove the profiler's option '%s': the run starts and stops the "

@@ -174,10 +174,11 @@ static bool decode_texts(const Field *field, YamlNode *node, Scope *scope, const
     const char **texts = *out = pool_alloc(scope->pool, (count + 1) * sizeof *texts);
     for (size_t i = 0; i < count; i++) {
         /* In [--password, abc] the item before names the value. */
-        bool follows_option =
-            i > 0 && g_str_has_prefix(texts[i - 1], "--") && !strchr(texts[i - 1], '=');
-        texts[i] = decode_text(field, follows_option ? texts[i - 1] : NULL,
-                               is_list ? node->items->pdata[i] : node, scope, error);
+        bool follows_option = i > 0 && texts[i - 1][0] == '-' && !strchr(texts[i - 1], '=');
+        YamlNode *item = is_list ? node->items->pdata[i] : node;
+        bool is_option = item->text && item->text[0] == '-';
+        texts[i] = decode_text(field, follows_option && !is_option ? texts[i - 1] : NULL, item,
+                               scope, error);
         if (!texts[i])
             return false;
     }
@@ -215,7 +216,10 @@ static YamlNode *decode_tree(const Field *field, const char *key, YamlNode *node
         bool is_map = node->kind == YAML_MAP;
         if (is_map && !yaml_has_value(node->items->pdata[i]))
             continue;
-        YamlNode *item = decode_tree(field, is_map ? yaml_key_at(node, i) : key,
+        /* All that is below a secret's key is secret. */
+        bool has_own_key =
+            is_map && !(scope->secrets && secrets_is_secret_key(scope->secrets, key));
+        YamlNode *item = decode_tree(field, has_own_key ? yaml_key_at(node, i) : key,
                                      node->items->pdata[i], scope, error);
         if (!item)
             return NULL;
@@ -290,6 +294,8 @@ static bool refuse_key(const Field *fields, const YamlNode *key, GError **error)
     g_ptr_array_add(keys, NULL);
     g_autofree char *suggestion = text_suggestion(key->text, (const char *const *)keys->pdata);
     g_autofree char *list = g_strjoinv(", ", (char **)keys->pdata);
+    if (strstr(key->text, "\xc2\xa0"))
+        return fail_at(error, key, "'%s' has a no-break space; use plain ones", key->text);
     if (*suggestion)
         return fail_at(error, key, "unknown key '%s'%s", key->text, suggestion);
     return fail_at(error, key, "unknown key '%s'; the keys here are %s", key->text, list);

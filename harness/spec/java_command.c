@@ -66,7 +66,7 @@ char **java_command(const Role *role, const JavaLaunch *launch)
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_auto(GStrv) flags = java_flags(role, launch->jdk_release);
     g_autofree char *class_path = g_strjoinv(":", (char **)launch->class_path);
-    g_strv_builder_add(words, "java");
+    g_strv_builder_add_many(words, "java", "-XX:ErrorFile=" NODE_OUTPUT "/hs_err.log", NULL);
     g_strv_builder_addv(words, (const char **)launch->profiler_flags);
     g_strv_builder_addv(words, (const char **)flags);
     g_strv_builder_add_many(words, "-cp", class_path, role->main, NULL);

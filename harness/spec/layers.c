@@ -14,6 +14,11 @@ YamlNode *layers_merge_software(Pool *pool, YamlNode *base, YamlNode *overlay)
         base = yaml_without(pool, base, WORDS("version", "lib", "build", "conf", "jdk"));
     if (yaml_get(overlay, "lib") || yaml_get(overlay, "build"))
         base = yaml_without(pool, base, WORDS("version", "image"));
+    /* A build writes into `lib`, so it must never meet a folder that was named without it. */
+    if (yaml_get(overlay, "lib") && !yaml_get(overlay, "build"))
+        base = yaml_without(pool, base, WORDS("build", "build_folder"));
+    if (yaml_get(overlay, "build") && !yaml_get(base, "build"))
+        base = yaml_without(pool, base, WORDS("lib"));
     return yaml_merge(pool, base, overlay);
 }
 

@@ -8,6 +8,7 @@ struct Secrets {
     GHashTable *used_names;
     GRegex *secret_key;
     GRegex *secret_assignment;
+    GRegex *reference;
 };
 
 Secrets *secrets_new(Pool *pool)
@@ -26,6 +27,8 @@ Secrets *secrets_new(Pool *pool)
                     "|([^\\s\"',;&]+))",
                     flags, 0, NULL),
         free_regex);
+    secrets->reference =
+        pool_keep(pool, g_regex_new("(\\$\\{[^}]*\\})", flags, 0, NULL), free_regex);
     return secrets;
 }
 
@@ -39,6 +42,12 @@ void secrets_add(Secrets *secrets, const char *name, const char *value)
     g_hash_table_add(secrets->used_names, (char *)unique);
     g_hash_table_insert(secrets->names, (char *)pool_text(secrets->pool, g_strdup(value)),
                         (char *)unique);
+
+    /* A log, or the excerpt of one, shows a key in PEM form line by line. */
+    g_auto(GStrv) lines = strchr(value, '\n') ? g_strsplit_set(value, "\r\n", -1) : NULL;
+    for (char **line = lines; line && *line; line++)
+        if (strlen(*line) >= SECRET_DISTINCTIVE_LENGTH)
+            secrets_add(secrets, name, *line);
 }
 
 static bool is_word_at(const char *text, size_t size, const char *at, size_t length)
@@ -71,43 +80,100 @@ static char *replace_secret(const char *text, const char *secret, const char *re
     return g_string_free(replaced, FALSE);
 }
 
-static void save_as_reference(const Secrets *secrets, YamlNode *scalar, const char *value)
+static const char *reference_to(const Secrets *secrets, const char *value)
 {
-    const char *reference = pool_printf(secrets->pool, "${secret:%s}",
-                                        (char *)g_hash_table_lookup(secrets->names, value));
-    const char *text = scalar->saved_text ? scalar->saved_text : scalar->text;
-    if (!strstr(text, reference))
-        scalar->saved_text = pool_text(secrets->pool, replace_secret(text, value, reference));
+    return pool_printf(secrets->pool, "${secret:%s}",
+                       (char *)g_hash_table_lookup(secrets->names, value));
 }
 
-static void take_secret(Secrets *secrets, const char *key, YamlNode *scalar, const char *value)
+/* Inside a reference, a secret that is also a role's name has to stay. */
+static void save_as_reference(const Secrets *secrets, YamlNode *scalar, const char *value)
 {
-    /* A switch such as tokenAuthEnabled hides nothing. */
-    if (!*value || !g_ascii_strcasecmp(value, "true") || !g_ascii_strcasecmp(value, "false"))
+    const char *text = scalar->saved_text ? scalar->saved_text : scalar->text;
+    if (!strstr(text, value))
         return;
+    g_auto(GStrv) parts = g_regex_split(secrets->reference, text, 0);
+    for (size_t i = 0, count = g_strv_length(parts); i < count; i += 2) {
+        g_autofree char *literal = parts[i];
+        parts[i] = replace_secret(literal, value, reference_to(secrets, value));
+    }
+    scalar->saved_text = pool_text(secrets->pool, g_strjoinv("", parts));
+}
+
+/* Neither tokenAuthEnabled: true nor tokenExpirySeconds: 60 hides anything, and blanking such a
+ * value would spoil every log. */
+static bool add_named(Secrets *secrets, const char *key, const char *value)
+{
     g_autofree char *name = g_ascii_strup(key + strspn(key, "-"), -1);
+    bool is_quantity =
+        strlen(value) < SECRET_DISTINCTIVE_LENGTH && !value[strspn(value, "-0123456789.")] &&
+        !g_regex_match_simple(SECRET_WORDS "$", key, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+    if (!*value || is_quantity || !g_ascii_strcasecmp(value, "true") ||
+        !g_ascii_strcasecmp(value, "false"))
+        return false;
     secrets_add(secrets, g_strcanon(name, G_CSET_A_2_Z G_CSET_DIGITS, '_'), value);
-    save_as_reference(secrets, scalar, value);
+    return true;
+}
+
+/* The secrets that follow their names in a text. */
+static char **find_assigned(Secrets *secrets, const char *text)
+{
+    g_autoptr(GStrvBuilder) found = g_strv_builder_new();
+    g_autoptr(GMatchInfo) match = NULL;
+    g_regex_match(secrets->secret_assignment, text, 0, &match);
+    for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        g_autofree char *name = g_match_info_fetch(match, 1);
+        g_autofree char *secret = g_match_info_fetch(match, 2);
+        if (add_named(secrets, name, secret))
+            g_strv_builder_add(found, secret);
+    }
+    return g_strv_builder_end(found);
+}
+
+/* Whether a secret in the text is part literal and part reference. */
+static bool pieces_a_secret_together(const Secrets *secrets, const YamlNode *scalar)
+{
+    g_autoptr(GMatchInfo) match = NULL;
+    g_autofree char *outline =
+        g_regex_replace_literal(secrets->reference, scalar->text, -1, 0, "$", 0, NULL);
+    g_regex_match(secrets->secret_assignment, outline, 0, &match);
+    for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        g_autofree char *secret = g_match_info_fetch(match, 2);
+        if (strchr(secret, '$') && secret[1])
+            return true;
+    }
+    return false;
+}
+
+bool secrets_is_secret_key(const Secrets *secrets, const char *key)
+{
+    return key && g_regex_match(secrets->secret_key, key, 0, NULL);
 }
 
 void secrets_inspect(Secrets *secrets, const char *key, YamlNode *scalar, const char *value)
 {
-    if (key && g_regex_match(secrets->secret_key, key, 0, NULL)) {
-        take_secret(secrets, key, scalar, value);
-        /* Part of it is spelt out and part is a reference: the whole has to go. */
-        const char *name = g_hash_table_lookup(secrets->names, value);
+    if (secrets_is_secret_key(secrets, key)) {
         const char *end = strchr(scalar->text, '}');
-        if (name && !(g_str_has_prefix(scalar->text, "${") && end && !end[1]))
-            scalar->saved_text = pool_printf(secrets->pool, "${secret:%s}", name);
+        bool is_one_reference = g_str_has_prefix(scalar->text, "${") && end && !end[1];
+        if (add_named(secrets, key, value) && !is_one_reference)
+            scalar->saved_text = reference_to(secrets, value);
         return;
     }
-    g_autoptr(GMatchInfo) match = NULL;
-    g_regex_match(secrets->secret_assignment, value, 0, &match);
-    for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
-        g_autofree char *name = g_match_info_fetch(match, 1);
-        g_autofree char *secret = g_match_info_fetch(match, 2);
-        take_secret(secrets, name, scalar, secret);
+    g_auto(GStrv) assigned = find_assigned(secrets, value);
+    for (char **secret = assigned; *secret; secret++)
+        save_as_reference(secrets, scalar, *secret);
+    if (*assigned && strstr(scalar->text, "${") && pieces_a_secret_together(secrets, scalar)) {
+        secrets_add(secrets, "SETTING", value);
+        scalar->saved_text = reference_to(secrets, value);
     }
+}
+
+void secrets_inspect_file(Secrets *secrets, const char *text)
+{
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    for (char **line = lines; *line; line++)
+        if (*g_strchug(*line) != '#')
+            g_strfreev(find_assigned(secrets, *line));
 }
 
 bool secrets_are_empty(const Secrets *secrets)
@@ -132,8 +198,7 @@ static void hide_copies(const Secrets *secrets, const GList *values, YamlNode *n
 {
     for (size_t i = 0; node->items && i < node->items->len; i++)
         hide_copies(secrets, values, node->items->pdata[i], is_param);
-    /* Inside a reference, a secret that is also a role's name has to stay. */
-    if (node->kind != YAML_SCALAR || strstr(node->text, "${"))
+    if (node->kind != YAML_SCALAR)
         return;
     for (const GList *value = values; value; value = value->next)
         if (strlen(value->data) >= SECRET_DISTINCTIVE_LENGTH ||

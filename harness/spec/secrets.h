@@ -18,6 +18,11 @@ void secrets_add(Secrets *secrets, const char *name, const char *value);
  * A secret that the spec spells out is saved as a ${secret:NAME} reference. */
 void secrets_inspect(Secrets *secrets, const char *key, YamlNode *scalar, const char *value);
 
+bool secrets_is_secret_key(const Secrets *secrets, const char *key);
+
+/* Takes the secrets that follow their names in a configuration file. */
+void secrets_inspect_file(Secrets *secrets, const char *text);
+
 /* Once all are known: does the same wherever else a spec spells one out, as in the param that a
  * secret key refers to. */
 void secrets_hide_copies(const Secrets *secrets, YamlNode *spec);

@@ -56,6 +56,7 @@ static Role *decode_role(const Spec *spec, const Role *role, Scope *scope, GErro
     decoded->profiled = role->profiled;
     if (!fields_decode(role_fields, role->section.yaml, scope, decoded, error))
         return NULL;
+    decoded->own_software->keeps_deletions = true;
     YamlNode *software = layers_merge_software(spec->pool, yaml_get(spec->resolved, "software"),
                                                decoded->own_software);
     return fields_decode(software_fields, software, scope, &decoded->software, error) ? decoded

@@ -50,6 +50,10 @@ static const char *hint_for(const Reader *reader, yaml_mark_t mark)
     const char *line = mark.line < g_strv_length(lines) ? lines[mark.line] : "";
     if (line[strspn(line, " ")] == '\t')
         return "; indent with spaces, not tabs";
+    if (line[0] == '`')
+        return "; remove the Markdown fence around the spec";
+    if (strstr(line, "\xc2\xa0"))
+        return "; replace the no-break space by a plain one";
     if (strstr(line, "${"))
         return "; inside [ ] or { }, put quotes around a value that holds ${...}";
     if (strstr(reader->parser.problem, "mapping values"))

@@ -37,6 +37,7 @@ typedef struct YamlNode {
     const char *text;       /* of a scalar, untyped: the field table types it */
     const char *saved_text; /* if set, what is written out in place of the text */
     bool quoted;
+    bool keeps_deletions;  /* of a map that is laid over another only after it is read back */
     GPtrArray *items;      /* of a list, or a map's values */
     GPtrArray *keys;       /* of a map, as scalars */
     GHashTable *positions; /* of a map: key -> index + 1 */
@@ -47,7 +48,7 @@ YamlNode *yaml_parse(Pool *pool, const YamlSource *source, bool is_file, const c
                      size_t size, GError **error);
 YamlNode *yaml_read_file(Pool *pool, const char *path, GError **error);
 
-/* Neither holds blank or deleted keys. In JSON, unquoted numbers and booleans keep their types. */
+/* Blank and deleted keys are left out. In JSON, unquoted numbers and booleans keep their types. */
 char *yaml_to_text(const YamlNode *node);
 json_t *yaml_to_json(const YamlNode *node);
 

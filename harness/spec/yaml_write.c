@@ -31,11 +31,11 @@ static int add_node(yaml_document_t *document, const YamlNode *node)
         return add_scalar(document, node);
     int map = yaml_document_add_mapping(document, NULL, YAML_ANY_MAPPING_STYLE);
     for (size_t i = 0; i < node->items->len; i++) {
-        if (!yaml_has_value(node->items->pdata[i]))
+        const YamlNode *value = node->items->pdata[i];
+        if (value->kind == YAML_BLANK || (value->kind == YAML_DELETE && !node->keeps_deletions))
             continue;
         int key = add_scalar(document, node->keys->pdata[i]);
-        yaml_document_append_mapping_pair(document, map, key,
-                                          add_node(document, node->items->pdata[i]));
+        yaml_document_append_mapping_pair(document, map, key, add_node(document, value));
     }
     return map;
 }

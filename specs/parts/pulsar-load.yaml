@@ -90,6 +90,8 @@ measure:
   duration: 30s
 
 cases:
+  - when: [params.subscription_type == Exclusive, params.consumers > 1]
+    refuse: an Exclusive subscription takes one consumer; set params.subscription_type to another type
   - when: params.rate == max
     roles: {producer: {options: {--rate: 1000000000}}}
   - when: params.batching == true

@@ -15,7 +15,8 @@ Test(guest, it_reads_cgroup_v2_and_leaves_out_what_is_missing)
     assert_contains(line, " cpu_s=2.5 periods=40 throttled_periods=3 throttled_s=0.125 ");
     cr_assert_null(strstr(line, "memory_bytes"));
 
-    scratch_file("memory.stat", "anon 4096\nfile 8192\nfile_mapped 1\ninactive_anon 2\n");
+    scratch_file("memory.stat",
+                 "anon 4096\nfile 8192\nshmem 1000\nfile_mapped 1\ninactive_anon 2\n");
     assert_contains(output_of(RUN("sh", "-c", first_line, guest, scratch_path(""))),
-                    " memory_bytes=4096 page_cache_bytes=8192 ");
+                    " memory_bytes=5096 page_cache_bytes=7192 ");
 }

@@ -46,8 +46,9 @@ Test(faults, a_node_that_dies_under_load_fails_the_run)
     Run run = RUN_SPEC(light_spec(), "--set", "roles.server.properties.exit.after=500", "--set",
                        "measure.duration=1m");
     assert_ended(&run, 3, "failed");
-    assert_contains(file_contents(run_path(&run, "nodes/server-1/output.log")),
-                    "giving up after 500");
+    cr_assert_str_eq(json_string_value(json_at(run.manifest, "error/node")), "server-1");
+    assert_contains(run.outcome.err, "server-1 exited with code 7");
+    assert_contains(run.outcome.err, "giving up after 500");
     assert_contains(jfrconv_stacks(recording_of(&run, "server-1")), "Server.serveMessages");
 }
 

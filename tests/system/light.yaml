@@ -12,7 +12,7 @@ every_role:
 roles:
   server:
     main: Server
-    ready: [{url: "http://localhost:8080/", expect: taken}]
+    ready: [{url: "tcp://localhost:8080", body: GET, expect: taken}]
     metrics_url: http://localhost:8080/metrics
     series:
       taken: {prometheus: 'messages_total{stage="taken"}'}

@@ -77,6 +77,9 @@ Test(spec, an_error_says_where_what_and_what_to_do)
         {PULSAR "---\nname: b", "s.yaml:3:1: a second document"},
         {PULSAR "name: caf\xe9\n", "save the file as UTF-8"},
         {"", "a spec is a map"},
+        {PULSAR "params: {consumers: 2}", "an Exclusive subscription takes one consumer"},
+        {"extends: pulsar-full\nsoftware: {version: 5.0.1}", "have no proxy"},
+        {"```yaml\n" PULSAR, "Markdown fence"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         assert_contains(rejection_of(cases[i][0], NULL), cases[i][1]);
@@ -222,6 +225,40 @@ Test(spec, a_secret_is_hidden_where_it_is_spelt_out_too)
     const char *saved = keep(yaml_to_text(spec->resolved));
     cr_assert(!strstr(saved, "Zq9") && !strstr(saved, "long-enough"));
     assert_contains(saved, "key: ${secret:PASSWORD}");
+}
+
+Test(spec, a_secret_is_found_in_every_form_and_a_quantity_is_none)
+{
+    g_autoptr(Spec) spec = load(
+        "extends: pulsar-full\n"
+        "roles:\n"
+        "  functionworker:\n"
+        "    config: {credentials: {key: HIDDEN-1}, tokenSkewSeconds: 0}\n"
+        "    args: [-password, HIDDEN-2, --use-token, --shown, "
+        "'a.password=HIDDEN-${params.rate}']\n"
+        "    env: {URL: 'x:HIDDEN-1@${node.name}', SECRET: \"HIDDEN-first\\nHIDDEN-second\"}\n",
+        NULL);
+    const char *saved = keep(yaml_to_text(spec->resolved));
+    cr_assert_null(strstr(saved, "HIDDEN"), "%.80s", strstr(saved, "HIDDEN") - 40);
+    assert_contains(saved, "@${node.name}");
+    assert_contains(saved, "tokenSkewSeconds: 0");
+    assert_contains(saved, "--shown");
+    secrets_inspect_file(spec->secrets, "# token=comment\ndbPassword = in-a-file\n");
+    cr_assert_str_eq(keep(secrets_mask(spec->secrets, "0 | HIDDEN-second in-a-file comment")),
+                     "0 | *** *** comment");
+}
+
+Test(spec, a_folder_of_jars_is_never_where_an_inherited_build_writes)
+{
+    g_autoptr(Spec) spec = load(PULSAR "software: {build: make, conf: c}\n"
+                                       "roles: {producer: {software: {lib: old, conf: ~}}}",
+                                NULL);
+    g_autoptr(Spec) again =
+        spec_load(scratch_file("saved.yaml", keep(yaml_to_text(spec->resolved))), NULL, 0, NULL);
+    const Software *producer = &spec_find_role(again, "producer")->software;
+    cr_assert(producer->lib && !producer->build && !producer->conf);
+    g_autoptr(Spec) built = load(PULSAR "software: {lib: old}", "software.build=make");
+    cr_assert_null(built->software.lib);
 }
 
 static YamlNode *random_tree(Pool *pool, GRand *random, YamlPlace place, int depth)
