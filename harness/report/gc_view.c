@@ -10,12 +10,22 @@ static double if_known(const GcActivity *activity, double value)
     return activity->pause_reason ? NAN : value;
 }
 
+#define NO_TIMES_REASON "some of the log has no times; add the uptime decorator"
+
+static const char *time_in_gc_reason(const GcActivity *activity)
+{
+    if (!isnan(gc_paused_fraction(activity)))
+        return NULL;
+    return activity->pause_reason  ? activity->pause_reason
+           : activity->lacks_times ? NO_TIMES_REASON
+                                   : "the log covers no time";
+}
+
 static const char *allocation_reason(const GcActivity *activity)
 {
     if (!isnan(gc_allocation_rate(activity)))
         return NULL;
-    return activity->lacks_times ? "the log has no times; add the uptime decorator"
-                                 : "it takes the heap's size at two collections";
+    return activity->lacks_times ? NO_TIMES_REASON : "it takes the heap's size at two collections";
 }
 
 static json_t *figures_json(const GcActivity *activity, const GArray *percentiles)
@@ -35,6 +45,7 @@ static json_t *figures_json(const GcActivity *activity, const GArray *percentile
         {"pause_max_seconds", json_finite(gc_pause_percentile_seconds(activity, 100))},
         {"pause_percentile_seconds", by_percentile},
         {"time_in_gc", json_finite(gc_paused_fraction(activity))},
+        {"time_in_gc_reason", json_text(time_in_gc_reason(activity))},
         {"reason", json_text(activity->pause_reason)},
         {"stall_count", json_whole(gc_stall_count(activity))},
         {"stall_total_seconds",
@@ -95,8 +106,9 @@ static void add_pause_lines(Table *table, const GcActivity *total, const GArray 
         table_add(table, "n/a: %s", total->pause_reason);
         return;
     }
-    table_add(table, "%s in %s collections, %s in all", units_count(gc_pause_count(total)).text,
+    table_add(table, "%s in %s %s, %s in all", units_count(gc_pause_count(total)).text,
               units_count((double)total->cycles).text,
+              total->cycles == 1 ? "collection" : "collections",
               units_seconds(gc_pause_total_seconds(total)).text);
     g_autoptr(GString) lengths = g_string_new(NULL);
     for (size_t i = 0; i < percentiles->len; i++) {
@@ -108,8 +120,31 @@ static void add_pause_lines(Table *table, const GcActivity *total, const GArray 
     table_add(table, "%smax %s", lengths->str,
               units_seconds(gc_pause_percentile_seconds(total, 100)).text);
     table_add(table, "Time in GC");
-    table_add(table, "%s of %s", units_percent(gc_paused_fraction(total)).text,
-              units_seconds(total->observed_seconds).text);
+    if (time_in_gc_reason(total))
+        table_add(table, "n/a: %s", time_in_gc_reason(total));
+    else
+        table_add(table, "%s of %s", units_percent(gc_paused_fraction(total)).text,
+                  units_seconds(total->observed_seconds).text);
+}
+
+static void add_allocation_line(Table *table, const GcReport *report)
+{
+    const GcActivity *total = report->total;
+    table_add(table, "Allocation");
+    if (allocation_reason(total)) {
+        table_add(table, "n/a: %s", allocation_reason(total));
+        return;
+    }
+    unsigned measured = 0;
+    for (size_t i = 0; i < report->jvms->len; i++)
+        measured += !allocation_reason(report->jvms->pdata[i]);
+    g_autofree char *scope = measured == report->jvms->len
+                                 ? g_strdup("all")
+                                 : g_strdup_printf("%u of %u JVMs; the rest collected too seldom",
+                                                   measured, report->jvms->len);
+    table_add(table, "%s%s/s%s, %s in %s", total->allocation_is_lower_bound ? "at least " : "",
+              units_bytes(gc_allocation_rate(total)).text, report->jvms->len > 1 ? " per JVM" : "",
+              units_bytes(total->allocated_bytes).text, scope);
 }
 
 static void print_overview(const GcReport *report, const GArray *percentiles)
@@ -125,14 +160,7 @@ static void print_overview(const GcReport *report, const GArray *percentiles)
                   units_seconds(total->stalls.sum / 1e9).text,
                   units_seconds(total->stalls.greatest / 1e9).text);
     }
-    table_add(table, "Allocation");
-    if (allocation_reason(total))
-        table_add(table, "n/a: %s", allocation_reason(total));
-    else
-        table_add(table, "%s%s/s%s, %s in all", total->allocation_is_lower_bound ? "at least " : "",
-                  units_bytes(gc_allocation_rate(total)).text,
-                  report->jvms->len > 1 ? " per JVM" : "",
-                  units_bytes(total->allocated_bytes).text);
+    add_allocation_line(table, report);
     if (!isnan(total->heap_last_bytes)) {
         table_add(table, "Heap");
         table_add(table, "peak %s, %s after the last collection",

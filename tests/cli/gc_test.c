@@ -154,6 +154,16 @@ Test(gc, a_run_is_cut_to_its_window_and_read_with_its_rotated_files)
     g_autoptr(json_t) whole = json_of(PPROF_CLUSTER("gc", "--json", "--whole", run));
     assert_near(json_get_number(whole, "pause_total_seconds"), 0.031, 1e-12);
     assert_contains(output_of(PPROF_CLUSTER("gc", "--whole", run)), "b-1: Young");
+    assert_contains(output_of(PPROF_CLUSTER("gc", run)), "200 MiB in 1 of 2 JVMs");
+}
+
+Test(gc, time_in_gc_says_why_it_is_missing)
+{
+    const char *log = scratch_file("gc.log", "GC(0) Pause Young 9M->1M(20M) 1.0ms\n");
+    g_autoptr(json_t) report = json_of(PPROF_CLUSTER("gc", "--json", log));
+    cr_assert(json_is_null(json_object_get(report, "time_in_gc")));
+    assert_contains(json_get_text(report, "time_in_gc_reason"), "no times");
+    assert_contains(output_of(PPROF_CLUSTER("gc", log)), "Time in GC    n/a: some of the log");
 }
 
 Test(gc, a_folder_stands_for_its_logs_or_else_its_recordings)
