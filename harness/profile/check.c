@@ -12,7 +12,7 @@ Check *check_new(const char *rule, const char *title, const char *remedy, const 
                      g_strdup(title),
                      g_strdup(remedy),
                      input,
-                     OUTCOME_UNCHECKED,
+                     .outcome = OUTCOME_UNCHECKED,
                      .evidence = g_ptr_array_new_with_free_func(g_free),
                      .also_in = g_ptr_array_new()};
     return check;

@@ -68,6 +68,7 @@ static JvmTimes time_threads(const Subject *subject, const TreeShape *shape)
 static void apply_rules(GPtrArray *checks, const Subject *subject, const GPtrArray *rules)
 {
     const Input *input = subject->times->input;
+    size_t first = checks->len;
     const BuiltInRule *const groups[] = {memory_rules, thread_rules, recording_rules};
     for (size_t i = 0; i < G_N_ELEMENTS(groups); i++) {
         for (const BuiltInRule *rule = groups[i]; rule->name; rule++) {
@@ -82,6 +83,8 @@ static void apply_rules(GPtrArray *checks, const Subject *subject, const GPtrArr
         preset_rule_apply(rule, subject, check);
         g_ptr_array_add(checks, check);
     }
+    for (size_t i = first; i < checks->len; i++)
+        ((Check *)checks->pdata[i])->place = i - first;
 }
 
 static void examine(Diagnosis *diagnosis, const Profile *profile, const JvmFacts *facts,
@@ -106,7 +109,9 @@ static int compare_findings(const void *left, const void *right)
     if (a->outcome != b->outcome)
         return a->outcome < b->outcome ? -1 : 1;
     /* Notes keep the order of their table: their measures have nothing in common. */
-    return a->outcome == OUTCOME_NOTE ? 0 : (a->weight < b->weight) - (a->weight > b->weight);
+    if (a->outcome == OUTCOME_NOTE && a->place != b->place)
+        return a->place < b->place ? -1 : 1;
+    return (a->weight < b->weight) - (a->weight > b->weight);
 }
 
 /* Three nodes with one fault are one finding, told by the worst of them. */
@@ -121,7 +126,9 @@ static void rank_findings(Diagnosis *diagnosis)
     g_autoptr(GHashTable) worst = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i < found->len; i++) {
         Check *check = found->pdata[i];
-        g_autofree char *key = g_strconcat(check->rule, "\n", check->input->role, NULL);
+        bool is_shared = check->of_all_roles || check->outcome == OUTCOME_NOTE;
+        g_autofree char *key =
+            g_strconcat(check->rule, "\n", is_shared ? NULL : check->input->role, NULL);
         Check *earlier = g_hash_table_lookup(worst, key);
         if (earlier) {
             g_ptr_array_add(earlier->also_in, (Input *)check->input);

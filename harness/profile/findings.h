@@ -32,12 +32,14 @@ typedef struct {
     char *title;
     char *remedy;
     const Input *input;
+    size_t place;      /* of its rule among the rules */
+    bool of_all_roles; /* the fault is not a role's own, so all JVMs share one finding */
     CheckOutcome outcome;
     double weight; /* the worst measure as a multiple of the value that makes it high */
     CheckMeasure measures[MAX_MEASURES];
     size_t measure_count;
     GPtrArray *evidence; /* sentences; if unchecked, the reason */
-    GPtrArray *also_in;  /* of a finding: the `Input *` of its role in which it is less bad */
+    GPtrArray *also_in;  /* of a finding: the other `Input *`, in which it is less bad */
 } Check;
 
 typedef struct {

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/saturate.h"
+#include "base/units.h"
 #include "profile/chunk_census.h"
 #include "profile/event_source.h"
 #include "profile/gc_scan.h"
@@ -118,6 +119,18 @@ static void take_throttling(void *context, JfrValue event)
                  seconds_of(event, "cpuThrottledTime"));
 }
 
+static void take_cpu_load(void *context, JfrValue event)
+{
+    Reader *reader = context;
+    if (!window_has_event(reader->window, event))
+        return;
+    CpuLoad *load = event.chunk->metadata->from_async_profiler ? &reader->facts->profiler_load
+                                                               : &reader->facts->jdk_load;
+    load->machine += jfr_real(jfr_get(event, "machineTotal"));
+    load->jvm += jfr_real(jfr_get(event, "jvmUser")) + jfr_real(jfr_get(event, "jvmSystem"));
+    load->readings++;
+}
+
 static double seconds_inside(Window window, int64_t start_ns, int64_t duration_ns)
 {
     int64_t end_ns = MIN(saturating_add(start_ns, duration_ns), window.to_ns);
@@ -153,11 +166,13 @@ static void take_setting(Reader *reader, JfrValue event)
         facts->engine = g_strdup(value);
     if (strcmp(name, "jstackdepth") == 0)
         facts->depth_limit = g_ascii_strtoull(value, NULL, 10);
+    const JfrType *type =
+        jfr_metadata_type(event.chunk->metadata, (uint64_t)jfr_integer(jfr_get(event, "id")));
+    if (type && strcmp(name, "threshold") == 0 && strcmp(type->name, "jdk.FileForce") == 0)
+        units_parse_duration(value, &facts->sync_threshold_seconds, NULL);
     if (strcmp(value, "true") != 0)
         return;
     facts->sees_kernel |= strcmp(name, "kernelSymbols") == 0;
-    const JfrType *type =
-        jfr_metadata_type(event.chunk->metadata, (uint64_t)jfr_integer(jfr_get(event, "id")));
     if (type && strcmp(name, "enabled") == 0) {
         facts->records_locks |= strcmp(type->name, "jdk.JavaMonitorEnter") == 0;
         facts->records_waits |= strcmp(type->name, "jdk.FileForce") == 0;
@@ -195,6 +210,7 @@ static const CensusRule jdk_events[] = {
     {"jdk.JavaExceptionThrow", take_exception},
     {"jdk.CompilerStatistics", take_compile_time},
     {"jdk.ContainerCPUThrottling", take_throttling},
+    {"jdk.CPULoad", take_cpu_load},
     {"jdk.FileForce", take_io},
     {"jdk.FileRead", take_file_read},
     {"jdk.FileWrite", take_io},
@@ -204,6 +220,8 @@ static const CensusRule jdk_events[] = {
     {"jdk.JavaMonitorWait", take_monitor_wait},
     {0},
 };
+
+static const CensusRule profiler_events[] = {{"jdk.CPULoad", take_cpu_load}, {0}};
 
 static void watch_chunk(void *context, JfrChunk *chunk, const GArray *settings)
 {
@@ -215,8 +233,9 @@ static void watch_chunk(void *context, JfrChunk *chunk, const GArray *settings)
         seconds_inside(reader->window, header->start_ns, header->duration_ns);
     for (size_t i = 0; i < settings->len; i++)
         take_setting(reader, g_array_index(settings, JfrValue, i));
-    if (!is_profilers)
-        census_rules_apply(jdk_events, chunk, reader);
+    /* The profiler's chunks are large, so they are walked only if the JDK's have not told. */
+    if (!is_profilers || !reader->facts->jdk_load.readings)
+        census_rules_apply(is_profilers ? profiler_events : jdk_events, chunk, reader);
     name_exceptions(reader, chunk);
     gc_scan_add_chunk(reader->gc, chunk);
 }

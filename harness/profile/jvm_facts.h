@@ -18,6 +18,13 @@ typedef struct {
 double counter_growth(const Counter *counter);
 double counter_rate(const Counter *counter); /* a second */
 
+/* Sums of jdk.CPULoad's readings, which are shares of all the machine's cores. */
+typedef struct {
+    double machine;
+    double jvm;
+    uint64_t readings;
+} CpuLoad;
+
 typedef struct {
     bool is_recording; /* if not, the rest is NULL, NAN or zero */
     /* The time within the input's bounds that the JVM's events cover, and the samples; else NAN.
@@ -33,6 +40,7 @@ typedef struct {
     bool sees_kernel;
     bool records_locks;
     bool records_waits;
+    double sync_threshold_seconds; /* the JDK leaves out syncs shorter than this */
 
     Counter throwables;
     GHashTable *thrown; /* a class's name -> its jdk.JavaExceptionThrow events, a uint64_t */
@@ -40,6 +48,8 @@ typedef struct {
     Counter cpu_periods;
     Counter throttled_periods;
     Counter throttled_seconds;
+    CpuLoad jdk_load;
+    CpuLoad profiler_load;
     ThreadTimes *waits; /* those that the JDK recorded, which are only the long ones */
 } JvmFacts;
 

@@ -23,8 +23,9 @@ static void check_pauses(const Subject *subject, Check *check)
     check_explain_lack(check, why_no_gc(subject));
     if (!gc || !check_found(check))
         return;
-    check_say(check, "%s pauses took %s, %s of the time; the longest took %s",
-              units_count(gc_pause_count(gc)).text, units_seconds(gc_pause_total_seconds(gc)).text,
+    check_say(check, "%s %s took %s, %s of the time; the longest took %s",
+              units_count(gc_pause_count(gc)).text, gc->pauses.count == 1 ? "pause" : "pauses",
+              units_seconds(gc_pause_total_seconds(gc)).text,
               units_percent(gc_paused_fraction(gc)).text,
               units_seconds(gc_pause_percentile_seconds(gc, 100)).text);
     for (size_t i = 0; i < MIN(gc->kinds->len, 2); i++) {

@@ -50,12 +50,20 @@ static void apply_to_io(const FindingRule *rule, const Subject *subject, Check *
     for (size_t i = 0; i < subject->times->pools->len; i++) {
         const PoolTimes *pool = &g_array_index(subject->times->pools, PoolTimes, i);
         if (is_named(rule->pools, pool->name) &&
-            pool_share(pool, THREAD_IO, subject->times->seconds) > share) {
+            (!worst || pool_share(pool, THREAD_IO, subject->times->seconds) > share)) {
             worst = pool;
             share = pool_share(pool, THREAD_IO, subject->times->seconds);
         }
     }
     double limit = rule->percent / 100;
+    /* Thousands of short syncs can fill a thread's time and leave no event. */
+    double unseen_seconds = subject->times->from_wall ? 0 : subject->facts->sync_threshold_seconds;
+    if (subject->times->sees_waits && worst && share < limit && unseen_seconds > 0) {
+        check_say(check,
+                  "I/O shorter than %s was not recorded; the profiler's wall option shows it",
+                  units_seconds(unseen_seconds).text);
+        return;
+    }
     if (subject->times->sees_waits &&
         check_measure(check, "share", share, limit, HIGH_MULTIPLE * limit) && worst)
         check_say_pool(check, subject, worst);

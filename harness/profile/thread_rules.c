@@ -111,6 +111,16 @@ static void say_pool_balance(const Profile *profile, const double *shares, uint3
                   units_percent(fmin(sum / others, 1)).text);
 }
 
+/* The JDK's sampler takes five running threads a tick, in turn, and its ticks come late. Near that
+ * rate a thread's samples say little of how long it ran. */
+static bool is_sampler_full(const Subject *subject, const Selection *samples, double seconds)
+{
+    const double most_threads = 3.5;
+    return subject->facts->is_recording && !subject->facts->has_profiler &&
+           samples->view == VIEW_CPU &&
+           selection_value(samples, samples->total) / seconds > most_threads;
+}
+
 static void check_saturation(const Subject *subject, Check *check)
 {
     const Profile *profile = subject->profile;
@@ -123,7 +133,12 @@ static void check_saturation(const Subject *subject, Check *check)
         busiest = shares[i] > shares[busiest] ? i : busiest;
     bool can_tell = samples->total.samples && samples->has_values && isfinite(seconds);
     double share = can_tell ? fmin(shares[busiest], 1) : NAN;
-    if (check_measure(check, "busy_share", share, 0.8, 0.9)) {
+    const double limit = 0.8;
+    if (share < limit && is_sampler_full(subject, samples, seconds)) {
+        check_explain_lack(check, "more threads ran at once than the JDK's sampler can follow");
+        return;
+    }
+    if (check_measure(check, "busy_share", share, limit, 0.9)) {
         g_autoptr(Selection) own = selection_subset(samples, is_run_by, &busiest);
         g_autoptr(Selection) looping =
             selection_with_frames(own, (const char *const[]){"*EventLoop.run", NULL});
@@ -167,10 +182,26 @@ static void check_throttling(const Subject *subject, Check *check)
     /* Without a CPU limit the kernel counts no periods. */
     double share = periods == 0 ? 0 : throttled / periods;
     if (check_measure(check, "throttled_share", share, 0.01, 0.1))
-        check_say(check, "The container was stopped in %s of %s scheduling periods (%s), for %s",
+        check_say(check,
+                  "The container was stopped in %s of %s scheduling periods (%s), for %s summed "
+                  "over its cores",
                   units_count(throttled).text, units_count(periods).text, units_percent(share).text,
                   units_seconds(counter_growth(&facts->throttled_seconds)).text);
     check_explain_lack(check, "there are fewer than two jdk.ContainerCPUThrottling events");
+}
+
+static void check_machine(const Subject *subject, Check *check)
+{
+    const JvmFacts *facts = subject->facts;
+    CpuLoad load = facts->jdk_load.readings ? facts->jdk_load : facts->profiler_load;
+    /* The first readings may be of the JVM's own start. */
+    double readings = load.readings >= 5 ? (double)load.readings : NAN;
+    check->of_all_roles = true;
+    if (check_measure(check, "busy_share", load.machine / readings, 0.9, 0.98))
+        check_say(
+            check, "The machine's cores were busy for %s of the time; this JVM used %s of them",
+            units_percent(load.machine / readings).text, units_percent(load.jvm / readings).text);
+    check_explain_lack(check, "there are fewer than five jdk.CPULoad events");
 }
 
 static void check_jit(const Subject *subject, Check *check)
@@ -181,7 +212,9 @@ static void check_jit(const Subject *subject, Check *check)
     /* The counter has times, and so can tell a warm-up that ended from one that goes on. */
     double late = counter_rate(&subject->facts->late_compile_seconds);
     if (check_measure(check, "late_compiler_threads", late, 0.1, 0.5))
-        check_say(check, "In the second half of the time the JIT still compiled for %s a second",
+        check_say(check,
+                  "In the second half of the time the JIT still compiled for %s a second, "
+                  "summed over its threads and with their waits for a core",
                   units_seconds(late).text);
     /* The JDK's own sampler does not see the compiler. */
     if (isnan(late) && (subject->facts->has_profiler || !subject->facts->is_recording))
@@ -212,6 +245,10 @@ const BuiltInRule thread_rules[] = {
      "Each stop adds to tail latency. Raise the limit, pin cores with a cpuset instead, or run "
      "fewer GC and worker threads at once.",
      check_throttling},
+    {"busy-machine", "The machine has no CPU to spare",
+     "Threads wait for a core, which lengthens latencies, GC pauses and warm-up, and can hide a "
+     "saturated thread. Stop other work on the machine, lower the load, or use more cores.",
+     check_machine},
     {"jit-at-work", "The JIT compiler is still at work",
      "These are not the figures of the steady state: warm up for longer, or leave out the start "
      "with --from. If it never ends, look for generated classes or a full code cache.",

@@ -73,6 +73,10 @@ static void assert_a_run_is_judged_by_role_window_and_spec(const char *recording
     assert_found(whole, "ledger", "Threads: teller");
     cr_assert_str_eq(outcome_of(whole, "checksums"), "no such rule");
     assert_contains(output_of(PPROF_CLUSTER("diagnose", run)), "in store-1, and also in store-2");
+    const char *const of_all_roles[] = {"busy-machine", "no-kernel-frames"};
+    for (size_t i = 0; i < G_N_ELEMENTS(of_all_roles); i++)
+        cr_assert_eq(
+            json_array_size(json_object_get(finding_of(whole, of_all_roles[i]), "also_in")), 2);
     g_autoptr(json_t) front = DIAGNOSE(run, "--role=front");
     cr_assert_str_eq(json_get_text(finding_of(front, "ledger"), "node"), "front-1");
 
@@ -87,12 +91,23 @@ static void assert_a_run_is_judged_by_role_window_and_spec(const char *recording
     cr_assert_float_eq(json_get_number(jvm, "seconds"), 0.8, 0.002);
 }
 
+static void assert_unrecorded_io_is_not_a_pass(const char *recording)
+{
+    const char *rules = scratch_file(
+        "io.yaml",
+        "findings:\n  sync: {title: T, remedy: R, view: io, pools: diver, percent: 20}\n");
+    g_autoptr(json_t) answer = DIAGNOSE(recording, "--rules", rules);
+    cr_assert_str_eq(outcome_of(answer, "sync"), "unchecked");
+    assert_contains(keep(json_to_text(answer, false)), "I/O shorter than 10.0 ms");
+    assert_absent(answer, "journal-sync"); /* there is no such thread */
+}
+
 Test(diagnose, finds_what_a_troubled_program_plants)
 {
     const char *recording =
-        PLANT("-XX:+UseSerialGC", "-Xmx512m", "-Dcpu=2000",
+        PLANT("-XX:+UseSerialGC", "-Xmx512m", "-Dcpu=2000", "-DusualThresholds=true",
               "-Dagent=event=ctimer,interval=4ms,alloc=512k,lock=1ms,jstackdepth=100", "Faults",
-              "leak", "collect", "exceptions", "lock", "slow-peer", "throttled", "deep");
+              "leak", "collect", "exceptions", "lock", "slow-peer", "throttled", "crowded", "deep");
     g_autoptr(json_t) answer = DIAGNOSE(recording);
     assert_found(answer, "gc-pauses", "System.gc()");
     assert_found(answer, "growing-live-set", "the heap after GC rose");
@@ -100,10 +115,12 @@ Test(diagnose, finds_what_a_troubled_program_plants)
     assert_found(answer, "exception-storm", "exceptions a second");
     assert_found(answer, "thread-states", "'sender' (1 thread)");
     assert_found(answer, "cpu-throttling", "(50.0%)");
+    assert_found(answer, "busy-machine", "100.0% of the time; this JVM used 25.0%");
     assert_found(answer, "truncated-stacks", "Faults.spin");
     assert_found(answer, "no-kernel-frames", "engine was ctimer");
     assert_ranked(answer);
     assert_a_run_is_judged_by_role_window_and_spec(recording);
+    assert_unrecorded_io_is_not_a_pass(recording);
 }
 
 Test(diagnose, finds_stalls_in_a_heap_that_is_too_small)
@@ -140,14 +157,14 @@ Test(diagnose, finds_no_fault_in_a_calm_program)
     const char *recording =
         PLANT("-XX:+UseSerialGC", "-Xmx64m", "-Xmn2m", "-XX:TieredStopAtLevel=1", "-Dwarmup=300",
               "-Dagent=event=cpu,interval=4ms,alloc=512k,lock=1ms", "Faults", "light", "idle",
-              "tidy", "unthrottled");
+              "tidy", "unthrottled", "uncrowded");
     g_autoptr(json_t) answer = DIAGNOSE(recording);
     const char *const rules[] = {
         "gc-pauses",       "gc-stalls",       "growing-live-set",     "allocation-pressure",
         "contended-locks", "exception-storm", "saturated-thread",     "thread-states",
         "cpu-throttling",  "jit-at-work",     "damaged-recording",    "truncated-stacks",
         "checksums",       "journal-sync",    "netty-leak-detection", "hot-path-logging",
-        "direct-memory",
+        "direct-memory",   "busy-machine",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(rules); i++)
         assert_absent(answer, rules[i]);
@@ -184,6 +201,20 @@ Test(diagnose, a_rule_without_its_data_is_not_a_pass)
         cr_assert_str_eq(outcome_of(answer, rules[i]), "unchecked", "%s", rules[i]);
     assert_contains(output_of(PPROF_CLUSTER("diagnose", plain_stacks())),
                     "Not checked: gc-pauses, because it is not a JFR recording");
+}
+
+Test(diagnose, a_shared_note_has_the_evidence_of_the_worst)
+{
+    g_autoptr(json_t) answer = DIAGNOSE(scratch_file("some.collapsed", "a;b 300\n"),
+                                        scratch_file("few.collapsed", "a;b 20\n"));
+    assert_found(answer, "few-samples", "With 20 CPU samples");
+}
+
+/* Eight threads spin in it, and each has samples for half the time. */
+Test(diagnose, a_sampler_that_cannot_keep_up_is_not_a_pass)
+{
+    g_autoptr(json_t) answer = DIAGNOSE(shared_path("public/jfr/openjdk--jmc--hotmethods.jfr"));
+    cr_assert_str_eq(outcome_of(answer, "saturated-thread"), "unchecked");
 }
 
 Test(diagnose, a_rules_file_adds_changes_and_deletes)

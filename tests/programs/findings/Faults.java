@@ -48,6 +48,8 @@ public final class Faults {
                 case "compile" -> steps.put("loader", Faults::loadAfresh);
                 case "throttled" -> steps.put("cgroup", () -> reportThrottling(2));
                 case "unthrottled" -> steps.put("cgroup", () -> reportThrottling(0));
+                case "crowded" -> steps.put("machine", () -> reportLoad(1.0f));
+                case "uncrowded" -> steps.put("machine", () -> reportLoad(0.5f));
                 case "idle" -> steps.put("idler", () -> NO_WORK.poll(50, TimeUnit.MILLISECONDS));
                 case "light" -> steps.put("worker", Faults::workLightly);
                 case "tidy" -> steps.put("tidier", Faults::allocateLightly);
@@ -147,6 +149,15 @@ public final class Faults {
         event.cpuThrottledTime = event.cpuThrottledSlices * 10_000_000;
         event.commit();
         Thread.sleep(100);
+    }
+
+    private static void reportLoad(float machine) throws InterruptedException {
+        Recorder.Load event = new Recorder.Load();
+        event.jvmUser = 0.2f;
+        event.jvmSystem = 0.05f;
+        event.machineTotal = machine;
+        event.commit();
+        Thread.sleep(50);
     }
 
     private static void addSlowPeer(Map<String, Recorder.Step> steps) throws Exception {

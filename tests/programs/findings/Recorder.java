@@ -17,7 +17,7 @@ import one.profiler.AsyncProfiler;
  *
  * <p>Properties: out (the file); millis, and cpu, the least CPU time to record however busy the
  * machine is; warmup; agent (its options; without them the JDK records alone) and library (its
- * path). Times are in milliseconds.
+ * path); usualThresholds, to leave out short I/O. Times are in milliseconds.
  */
 final class Recorder {
     interface Step {
@@ -30,6 +30,14 @@ final class Recorder {
         long cpuElapsedSlices;
         long cpuThrottledSlices;
         @Timespan(Timespan.NANOSECONDS) long cpuThrottledTime;
+    }
+
+    /** Stands in for the JVM's event, since a test cannot make the machine idle. */
+    @Name("jdk.CPULoad")
+    static final class Load extends Event {
+        float jvmUser;
+        float jvmSystem;
+        float machineTotal;
     }
 
     private static final List<String> LEFT_TO_AGENT =
@@ -82,11 +90,15 @@ final class Recorder {
         Recording recording = new Recording(Configuration.getConfiguration("profile"));
         PERIODIC.forEach(name -> recording.enable(name).withPeriod(Duration.ofMillis(200)));
         // However fast the disk is, a thread that only writes and syncs is then seen to.
-        recording.enable("jdk.FileWrite").withThreshold(Duration.ofNanos(100_000));
-        recording.enable("jdk.FileForce").withoutThreshold();
-        // Whether the machine that runs the tests is throttled must not decide them.
+        if (!Boolean.getBoolean("usualThresholds")) {
+            recording.enable("jdk.FileWrite").withThreshold(Duration.ofNanos(100_000));
+            recording.enable("jdk.FileForce").withoutThreshold();
+        }
+        // Whether the machine that runs the tests is throttled or busy must not decide them.
         recording.disable("jdk.ContainerCPUThrottling");
         recording.enable(Throttling.class);
+        recording.disable("jdk.CPULoad");
+        recording.enable(Load.class);
         if (besideAgent) {
             LEFT_TO_AGENT.forEach(recording::disable);
         }
