@@ -3,38 +3,19 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 import { openPage } from "./flame-driver.js";
-import { convert, scratchFile, sourcePath } from "./support.js";
+import { START_MS, convert, honestLog, scratchFile, sourcePath } from "./support.js";
 /** @import { FlameDriver } from "./flame-driver.js" */
 
-const START_SECONDS = 1700000000;
-
 /**
- * An honest-profiler log, the simplest input with times: a sample at each step, in `App.early` for
- * the first 40% of them and then in `App.late`.
+ * A sample at each step, in `App.early` for the first 40% of them and then in `App.late`.
  * @param {number} count @param {number} stepMs
  */
 function timedLog(count, stepMs) {
-    /** @type {(size: number, value: number) => Buffer} */
-    const number = (size, value) => Buffer.from(value.toString(16).padStart(2 * size, "0"), "hex");
-    /** @param {string} value */
-    const text = (value) => [number(4, value.length), Buffer.from(value)];
-    const parts = ["early", "late"].flatMap((name, i) => [
-        number(1, 3),
-        number(8, i + 1),
-        ...["App.java", "LApp;", name].flatMap(text),
-    ]);
-    for (let i = 0; i < count; i++) {
-        const ms = START_SECONDS * 1000 + i * stepMs;
-        parts.push(
-            number(1, 11),
-            number(4, 1),
-            number(8, 1),
-            number(8, Math.floor(ms / 1000)),
-            number(8, (ms % 1000) * 1e6),
-        );
-        parts.push(number(1, 2), number(4, 0), number(8, i < 0.4 * count ? 1 : 2));
-    }
-    return scratchFile("app.hpl", Buffer.concat(parts));
+    const samples = Array.from({ length: count }, (_, i) => ({
+        ms: START_MS + i * stepMs,
+        method: i < 0.4 * count ? "early" : "late",
+    }));
+    return scratchFile("app.hpl", honestLog(samples));
 }
 
 const url = convert("heatmap.html", "-o", "heatmap", timedLog(1000, 10));

@@ -32,3 +32,32 @@ export function launchBrowser() {
     const executablePath = execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" });
     return chromium.launch({ executablePath: executablePath.trim(), args: ["--disable-gpu"] });
 }
+
+/** 2023-11-14 22:13:20 UTC */
+export const START_MS = 1700000000000;
+
+/** Big-endian. @param {number} size in bytes @param {number} value */
+export const numberBytes = (size, value) =>
+    Buffer.from(value.toString(16).padStart(2 * size, "0"), "hex");
+
+/**
+ * An honest-profiler log, the simplest input with times. Each stack is one method of the class App.
+ * @param {{ms: number, method: string}[]} samples
+ */
+export function honestLog(samples) {
+    /** @param {string} value */
+    const text = (value) => [numberBytes(4, value.length), Buffer.from(value)];
+    const ids = new Map(
+        [...new Set(samples.map(({ method }) => method))].map((name, i) => [name, i + 1]),
+    );
+    const methods = [...ids].flatMap(([name, id]) => [
+        numberBytes(1, 3),
+        numberBytes(8, id),
+        ...["App.java", "LApp;", name].flatMap(text),
+    ]);
+    const traces = samples.flatMap(
+        ({ ms, method }) =>
+        [[1, 11], [4, 1], [8, 1], [8, Math.floor(ms / 1000)], [8, (ms % 1000) * 1e6], [1, 2], [4, 0], [8, ids.get(method) ?? 0]].map(([size, value]) => numberBytes(size, value)), // prettier-ignore
+    );
+    return Buffer.concat([...methods, ...traces]);
+}
