@@ -11,13 +11,6 @@ static json_t *number(double value)
     return value == round(value) && fabs(value) < 1e15 ? json_whole(value) : json_finite(value);
 }
 
-/* Four digits are more than samples can tell. */
-static json_t *estimate(double value)
-{
-    char text[G_ASCII_DTOSTR_BUF_SIZE];
-    return number(g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.4g", value), NULL));
-}
-
 static json_t *metrics_to_json(const Metrics *metrics)
 {
     json_t *object = json_object();
@@ -47,14 +40,6 @@ static json_t *checks_to_json(const GPtrArray *checks, bool with_outcome)
     return array;
 }
 
-static json_t *lines_to_json(const GPtrArray *lines)
-{
-    json_t *array = json_array();
-    for (size_t i = 0; i < lines->len; i++)
-        json_array_append_new(array, json_text(lines->pdata[i]));
-    return array;
-}
-
 static json_t *span_to_json(int64_t start_ms, int64_t end_ms)
 {
     return json_pack("{s:I, s:I}", "start_ms", (json_int_t)start_ms, "end_ms", (json_int_t)end_ms);
@@ -71,8 +56,8 @@ static json_t *methods_to_json(const MethodCosts *costs, const char *unit)
             break;
         json_array_append_new(rows, json_pack("{s:o, s:I, s:o, s:o}", "name", json_text(row->name),
                                               "samples", (json_int_t)row->self.samples, "self",
-                                              estimate(method_cost(costs, row->self)), "total",
-                                              estimate(method_cost(costs, row->total))));
+                                              json_estimate(method_cost(costs, row->self)), "total",
+                                              json_estimate(method_cost(costs, row->total))));
     }
     return json_pack("{s:I, s:s, s:s*, s:o}", "samples",
                      (json_int_t)costs->selection->total.samples, "unit", unit, "reason",
@@ -112,7 +97,7 @@ static json_t *findings_to_json(const Diagnosis *diagnosis)
                                   {"severity", json_text(check_outcome_names[finding->outcome])},
                                   {"node", json_text(finding->input->node)},
                                   {"title", json_text(finding->title)},
-                                  {"evidence", lines_to_json(finding->evidence)},
+                                  {"evidence", json_lines(finding->evidence)},
                                   {0},
                               }));
     }
@@ -134,7 +119,7 @@ json_t *results_to_json(const Results *results)
         {"cause", json_text(results->cause)},
         {"valid", json_boolean(results->is_valid)},
         {"problems", checks_to_json(results->problems, false)},
-        {"warnings", lines_to_json(results->warnings)},
+        {"warnings", json_lines(results->warnings)},
         {"window",
          data->has_window ? span_to_json(data->window.start_ms, data->window.end_ms) : json_null()},
         {"metrics", metrics_to_json(results->metrics)},

@@ -13,7 +13,7 @@ enum {
 static const View shown_views[] = {VIEW_CPU,  VIEW_CPU_TIME, VIEW_ALLOC,
                                    VIEW_LOCK, VIEW_WALL,     VIEW_STARTUP};
 
-/* Each takes roughly half the room of the one before. At the last, a part is one frame. */
+/* Each takes roughly half the room of the one before. */
 static const struct {
     unsigned steps; /* in a tick */
     double min_percent;

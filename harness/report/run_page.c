@@ -50,14 +50,6 @@ static json_t *shareable(const RunDirectory *run, const json_t *value)
     return copy;
 }
 
-static json_t *texts_json(const GPtrArray *texts)
-{
-    json_t *array = json_array();
-    for (size_t i = 0; i < texts->len; i++)
-        json_array_append_new(array, json_text(texts->pdata[i]));
-    return array;
-}
-
 static json_t *about_json(const RunData *data)
 {
     static const char *const keys[] = {
@@ -124,18 +116,18 @@ static json_t *hot_rows_json(const HotTable *table, const Selection *selection)
     return rows;
 }
 
-/* `groupings` ends with GROUPING_COUNT. The results have the table for `known`. */
-static json_t *hot_json(const MethodCosts *costs, Grouping known, const Grouping *groupings)
+/* By site, by leaf unless that is NULL, by a third grouping and by pool. */
+static json_t *hot_json(const MethodCosts *sites, const HotTable *leaves, Grouping third)
 {
-    const Selection *selection = costs->selection;
-    if (!costs->table)
+    const Selection *selection = sites->selection;
+    if (!sites->table)
         return json_null();
-    json_t *tables = json_object();
-    for (const Grouping *by = groupings; *by != GROUPING_COUNT; by++) {
-        g_autoptr(HotTable) built =
-            *by == known ? NULL : hot_table_build(selection, (HotOptions){.by = *by});
-        json_object_set_new(tables, grouping_names[*by],
-                            hot_rows_json(built ? built : costs->table, selection));
+    json_t *tables = json_pack("{so so*}", "site", hot_rows_json(sites->table, selection), "method",
+                               leaves ? hot_rows_json(leaves, selection) : NULL);
+    const Grouping others[] = {third, BY_POOL};
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {
+        g_autoptr(HotTable) table = hot_table_build(selection, (HotOptions){.by = others[i]});
+        json_object_set_new(tables, grouping_names[others[i]], hot_rows_json(table, selection));
     }
     return json_pack("{sI so so}", "samples", (json_int_t)selection->total.samples, "value",
                      json_finite(selection_value(selection, selection->total)), "by", tables);
@@ -143,9 +135,6 @@ static json_t *hot_json(const MethodCosts *costs, Grouping known, const Grouping
 
 static void add_role_details(json_t *page, const Results *results)
 {
-    static const Grouping cpu_groupings[] = {BY_SITE, BY_METHOD, BY_PACKAGE, BY_POOL,
-                                             GROUPING_COUNT};
-    static const Grouping alloc_groupings[] = {BY_SITE, BY_TYPE, BY_POOL, GROUPING_COUNT};
     json_t *latency = json_array();
     json_t *hot = json_array();
     for (size_t i = 0; i < results->roles->len; i++) {
@@ -155,8 +144,8 @@ static void add_role_details(json_t *page, const Results *results)
         if (role->cpu.table || role->alloc.table)
             json_array_append_new(
                 hot, json_pack("{so so so}", "role", json_text(role->data->name), "cpu",
-                               hot_json(&role->cpu, BY_METHOD, cpu_groupings), "alloc",
-                               hot_json(&role->alloc, BY_SITE, alloc_groupings)));
+                               hot_json(&role->cpu_sites, role->cpu.table, BY_PACKAGE), "alloc",
+                               hot_json(&role->alloc, NULL, BY_TYPE)));
     }
     json_object_set_new(page, "latency", latency);
     json_object_set_new(page, "hot", hot);
@@ -223,7 +212,7 @@ static json_t *page_json(const Results *results)
         {"about", about_json(data)},
         {"results", results_to_json(results)},
         {"findings", findings_json(data->diagnosis)},
-        {"logDamage", texts_json(logs->damage)},
+        {"logDamage", json_lines(logs->damage)},
         {0},
     });
     json_t *page = shareable(data->run, messages);

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "report/figures.h"
+
 enum {
     MOST_LINE_POINTS = 600,
     MOST_NODE_POINTS = 12000, /* in one chart, over all nodes */
@@ -37,13 +39,6 @@ static const NodeChart node_charts[] = {
     {"Disk read", "per second", "bytes/s", "disk_read_bytes", true},
 };
 
-/* Four digits are more than a chart shows, and a fifth of the text. */
-static json_t *json_rounded(double value)
-{
-    char text[G_ASCII_DTOSTR_BUF_SIZE];
-    return json_finite(g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.4g", value), NULL));
-}
-
 static void begin_chart(Timeline *timeline, const char *title, const char *caption,
                         const char *unit)
 {
@@ -72,7 +67,7 @@ static Points begin_line(json_t *lines, const char *label, const char *role)
 static void add_point(Points *points, int64_t time_ms, double value)
 {
     json_array_append_new(points->steps, json_integer(time_ms - points->last_ms));
-    json_array_append_new(points->values, json_rounded(value));
+    json_array_append_new(points->values, json_estimate(value));
     points->last_ms = time_ms;
 }
 

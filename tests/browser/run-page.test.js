@@ -51,7 +51,10 @@ test("the first screen has the verdict, the rate, the cost by role and the findi
 
 test("the sections below have latency, hot methods, logs, settings and the command", async (t) => {
     const driver = await openPage(t, url, { colorScheme: "dark" });
-    assert.match(await driver.text("#latency table"), /p50 1.00 ms p90 2.00 ms p99 9.00 ms .* max 9.00 ms/);
+    assert.match(
+        await driver.text("#latency table"),
+        /p50 1.00 ms p90 2.00 ms p99 9.00 ms .* max 9.00 ms/,
+    );
     assert.match(await driver.text("#latency"), /100 messages from 0:02 to 0:12/);
     assert.match(await driver.text(".hot.cpu"), /App.late 300 µs 75.0% App.early 100 µs 25.0%/);
     assert.match(

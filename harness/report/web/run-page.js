@@ -20,7 +20,7 @@ import { StackTable } from "./stack-table.js";
  * @property {{name: string | null, version: string | null}} [software]
  * @property {number} [started_ms]
  * @property {number | null} [ended_ms]
- * @property {{load_start_ms: number, seconds: number} | null} [warmup]
+ * @property {{load_start_ms: number, seconds: number, settled: boolean | null} | null} [warmup]
  * @property {{ready_seconds?: number, total_seconds?: number}} [timings]
  * @property {string[]} [notes]
  * @property {{role: string, profiled: boolean}[]} [nodes]

@@ -49,11 +49,12 @@ function figureText(figure, unit) {
 
 /** @param {Report} report */
 function runHeading({ about, clock }) {
-    const { name, software, commit, dirty, started_ms, nodes } = about;
+    const { name, software, commit, dirty, started_ms, nodes, warmup } = about;
+    const settled = warmup?.settled ? " after a settled warm-up" : "";
     const facts = [
         [software?.name, software?.version].filter(Boolean).join(" "),
         nodes?.length && counted(nodes.length, "node"),
-        clock.window && `${formatDuration(clock.window[1])} measured`,
+        clock.window && `${formatDuration(clock.window[1])} measured${settled}`,
         commit && `commit ${commit.slice(0, 10)}${dirty ? " with changes" : ""}`,
         started_ms && `${new Date(started_ms).toISOString().slice(0, 16).replace("T", " ")} UTC`,
     ];
