@@ -82,7 +82,7 @@ static Level find_level(const char *text, const char **message)
     return strstr(text, " VM warning: ") ? LEVEL_WARNING : LEVEL_NONE;
 }
 
-/* A word with a digit is a number, an address or a name such as bookie-2. */
+/* A word with a digit is a number, an address or a name such as node-2. */
 static char *key_of(const char *message)
 {
     GString *key = g_string_new(NULL);
