@@ -115,7 +115,8 @@ static bool run_events(const Arguments *arguments, GError **error)
         question_inputs(arguments, arguments_operands(arguments), RUN_RECORDINGS, error);
     g_auto(GStrv) types = question_words(arguments, "type");
     g_autoptr(EventSource) source =
-        inputs ? event_source_open(inputs, (const char *const *)types, error) : NULL;
+        inputs ? event_source_open(inputs, (const char *const *)types, &request.query, error)
+               : NULL;
     g_autoptr(EventFilter) filter =
         source ? event_filter_new(source, arguments_list(arguments, "where"), error) : NULL;
     if (!filter)
@@ -156,8 +157,9 @@ const Command events_command = {
         "its own fields, every event has eventType, thread, recording and details.\n\n"
         "  events app.jfr -e JavaExceptionThrow -g thrownClass\n"
         "  events app.jfr -e 'Socket*' -w 'duration>20ms' --sort duration\n"
+        "  events app.jfr --lock -g thread\n"
         "  events app.jfr -e FileWrite -g path --value bytesWritten",
-    .options = {options, input_options, json_options},
+    .options = {options, event_view_options, input_options, json_options},
     .read_only = true,
     .run = run_events,
 };

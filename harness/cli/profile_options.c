@@ -14,21 +14,28 @@ const Option input_options[] = {
     {0},
 };
 
+// clang-format off
+#define EVENT_VIEW_OPTIONS \
+    {"cpu", OPTION_FLAG, NULL, "CPU samples (for stacks the default, if there are any)"}, \
+    {"cpu-time", OPTION_FLAG, NULL, "The CPU-time samples of JDK 25 and later"}, \
+    {"wall", OPTION_FLAG, NULL, "Wall-clock samples"}, \
+    {"alloc", OPTION_FLAG, NULL, "Heap allocations"}, \
+    {"live", OPTION_FLAG, NULL, "Sampled objects that were still alive at the end"}, \
+    {"lock", OPTION_FLAG, NULL, "Waits for Java monitors, and parks"}, \
+    {"nativelock", OPTION_FLAG, NULL, "Waits for pthread locks"}, \
+    {"nativemem", OPTION_FLAG, NULL, "Native allocations"}, \
+    {"trace", OPTION_FLAG, NULL, "Calls of traced methods"}, \
+    {"state", OPTION_TEXT, "LIST", "Samples in these thread states: runnable,sleeping", 's'}, \
+    {"latency", OPTION_TEXT, "TIME", "Only samples inside their thread's spans of at least TIME"}, \
+    {"tag", OPTION_TEXT, "TAG", "Only samples inside their thread's spans with this tag"}
+// clang-format on
+
+const Option event_view_options[] = {EVENT_VIEW_OPTIONS, {0}};
+
 const Option view_options[] = {
-    {"cpu", OPTION_FLAG, NULL, "CPU samples (the default, if there are any)"},
-    {"cpu-time", OPTION_FLAG, NULL, "The CPU-time samples of JDK 25 and later"},
-    {"wall", OPTION_FLAG, NULL, "Wall-clock samples"},
-    {"alloc", OPTION_FLAG, NULL, "Heap allocations"},
-    {"live", OPTION_FLAG, NULL, "Sampled objects that were still alive at the end"},
-    {"lock", OPTION_FLAG, NULL, "Waits for Java monitors, and parks"},
-    {"nativelock", OPTION_FLAG, NULL, "Waits for pthread locks"},
-    {"nativemem", OPTION_FLAG, NULL, "Native allocations"},
+    EVENT_VIEW_OPTIONS,
     {"leak", OPTION_FLAG, NULL, "Native allocations that were never freed"},
-    {"trace", OPTION_FLAG, NULL, "Calls of traced methods"},
     {"tail", OPTION_TEXT, "RATIO", "For --leak, ignore this last share of the time (10%)"},
-    {"state", OPTION_TEXT, "LIST", "Samples in these thread states: runnable,sleeping", 's'},
-    {"latency", OPTION_TEXT, "TIME", "Only samples inside their thread's spans of at least TIME"},
-    {"tag", OPTION_TEXT, "TAG", "Only samples inside their thread's spans with this tag"},
     {"simple", OPTION_FLAG, NULL, "Class names without packages"},
     {"norm", OPTION_FLAG, NULL, "Lambdas and hidden classes without their addresses"},
     {"dot", OPTION_FLAG, NULL, "Dots rather than slashes in class names"},

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "formats/jfr_chunk.h"
+#include "profile/event_view.h"
 
 struct EventSource {
     GPtrArray *inputs;
@@ -13,10 +14,12 @@ struct EventSource {
     JfrChunk *peeker;   /* for reading metadata alone */
     GHashTable *chosen; /* type names */
     const char **names; /* the same, ended by NULL; NULL for every type */
+    EventView *view;
     GPtrArray *damage;
     GError *failure;
 
     size_t file_index;
+    bool is_inside_file;
     uint64_t chunk_number;
     JfrHeader header; /* of the current chunk, with the clock that it is read by */
     Window window;
@@ -83,23 +86,33 @@ static bool choose(EventSource *source, const char **declared, const char *patte
                       *suggestion ? suggestion : "; 'pprof-cluster summary' lists those recorded");
 }
 
+static gboolean is_outside_view(void *name, G_GNUC_UNUSED void *value, void *view)
+{
+    return !event_view_takes_type(view, name);
+}
+
 static bool choose_types(EventSource *source, const char *const *patterns, GError **error)
 {
-    if (!*patterns) {
+    if (!*patterns)
         visit_types(source, NULL, collect_name, source->chosen);
-        return true;
-    }
     g_autoptr(GHashTable) declared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    visit_types(source, NULL, collect_name, declared);
+    if (*patterns)
+        visit_types(source, NULL, collect_name, declared);
     g_autofree const char **names = (const char **)g_hash_table_get_keys_as_array(declared, NULL);
-    for (; *patterns; patterns++)
-        if (!choose(source, names, *patterns, error))
+    for (const char *const *pattern = patterns; *pattern; pattern++)
+        if (!choose(source, names, *pattern, error))
             return false;
-    source->names = (const char **)g_hash_table_get_keys_as_array(source->chosen, NULL);
+    bool is_narrowed = g_hash_table_foreach_remove(source->chosen, is_outside_view, source->view);
+    if (is_narrowed && !event_source_type_count(source))
+        return fail_input(error, "no %sevent type belongs to that view or has thread states",
+                          *patterns ? "chosen " : "");
+    if (is_narrowed || *patterns)
+        source->names = (const char **)g_hash_table_get_keys_as_array(source->chosen, NULL);
     return true;
 }
 
-EventSource *event_source_open(GPtrArray *inputs, const char *const *patterns, GError **error)
+EventSource *event_source_open(GPtrArray *inputs, const char *const *patterns, const Query *query,
+                               GError **error)
 {
     g_autoptr(EventSource) source = g_new(EventSource, 1);
     *source = (EventSource){
@@ -107,6 +120,7 @@ EventSource *event_source_open(GPtrArray *inputs, const char *const *patterns, G
         .files = g_ptr_array_new_with_free_func((GDestroyNotify)jfr_file_free),
         .peeker = jfr_chunk_new(),
         .chosen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .view = event_view_new(query),
         .damage = g_ptr_array_new_with_free_func(g_free),
     };
     for (size_t i = 0; i < inputs->len; i++) {
@@ -126,6 +140,7 @@ void event_source_free(EventSource *source)
     g_ptr_array_unref(source->files);
     g_free((void *)source->names);
     g_hash_table_unref(source->chosen);
+    event_view_free(source->view);
     g_ptr_array_unref(source->damage);
     g_clear_error(&source->failure);
     g_free(source);
@@ -165,8 +180,12 @@ bool event_source_next_chunk(EventSource *source)
 {
     for (; source->file_index < source->files->len && !source->failure; source->file_index++) {
         JfrFile *file = source->files->pdata[source->file_index];
+        if (!source->is_inside_file && !event_view_enter_file(source->view, file, &source->failure))
+            return false;
         JfrChunk *chunk = jfr_file_next_chunk(file);
+        source->is_inside_file = chunk != NULL;
         if (chunk) {
+            event_view_enter_chunk(source->view, chunk);
             const Input *input = source->inputs->pdata[source->file_index];
             source->header =
                 with_first_clock(*chunk->header, &g_array_index(file->headers, JfrHeader, 0));
@@ -189,7 +208,8 @@ bool event_source_next(EventSource *source, Event *event)
     event->recording = input->node ? input->node : input->path;
     event->chunk_number = source->chunk_number;
     while (jfr_events_next(&source->events, &event->value))
-        if (window_has_event(source->window, event->value))
+        if (window_has_event(source->window, event->value) &&
+            event_view_takes(source->view, event->value))
             return true;
     return false;
 }
@@ -198,7 +218,7 @@ bool event_source_check(const EventSource *source, GError **error)
 {
     if (source->failure)
         g_propagate_error(error, g_error_copy(source->failure));
-    return !source->failure;
+    return !source->failure && event_view_check(source->view, error);
 }
 
 const GPtrArray *event_source_damage(const EventSource *source)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "formats/jfr_value.h"
-#include "profile/input.h"
+#include "profile/read.h"
 
 typedef struct {
     JfrValue value;
@@ -20,8 +20,10 @@ typedef struct EventSource EventSource;
 
 /* `inputs` is an array of Input, and is borrowed. Each of `patterns` (ended by NULL) is a type's
  * name, with or without its package, in any case, with * and ?; none means every type. One that no
- * recording declares is an error. */
-EventSource *event_source_open(GPtrArray *inputs, const char *const *patterns, GError **error);
+ * recording declares is an error. The query, also borrowed, narrows them to its view, states and
+ * spans. */
+EventSource *event_source_open(GPtrArray *inputs, const char *const *patterns, const Query *query,
+                               GError **error);
 void event_source_free(EventSource *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(EventSource, event_source_free)
 
@@ -37,7 +39,7 @@ bool event_source_find_type(EventSource *source, bool (*visit)(const JfrType *ty
 bool event_source_next_chunk(EventSource *source);
 bool event_source_next(EventSource *source, Event *event);
 
-/* After the pass: fails if a recording had no usable chunk. */
+/* After the pass: fails if a recording had no usable chunk, or lacked what the query needs. */
 bool event_source_check(const EventSource *source, GError **error);
 
 /* A line for each part of a recording that was lost. */

@@ -72,6 +72,34 @@ static void assert_pprof_files_are_read_back(const char *recording)
     cr_expect(strcmp(untyped_stacks(file), expected) == 0, "our file reads differently");
 }
 
+static size_t sum_of_counts(const char *collapsed)
+{
+    g_auto(GStrv) lines = g_strsplit(collapsed, "\n", -1);
+    size_t sum = 0;
+    for (char **line = lines; *line && **line; line++)
+        sum += strtoul(strrchr(*line, ' '), NULL, 10);
+    return sum;
+}
+
+/* convert's graphs have just been compared with jfrconv's. */
+static void assert_events_are_those_of_the_graph(const char *recording, const char *view,
+                                                 const char *filter)
+{
+    size_t expected =
+        sum_of_counts(output_of(PPROF_CLUSTER("convert", view, filter, recording, "-")));
+    g_autoptr(json_t) listed =
+        json_of(PPROF_CLUSTER("events", view, filter, recording, "--json", "--stack-depth=1"));
+    size_t samples = 0;
+    size_t i = 0;
+    const json_t *event = NULL;
+    json_array_foreach(json_object_get(json_object_get(listed, "recording"), "events"), i, event) {
+        const json_t *batch = json_object_get(json_object_get(event, "values"), "samples");
+        samples += batch ? (size_t)json_integer_value(batch) : 1;
+    }
+    cr_expect(samples > 0 && samples == expected, "%s %s: %zu events, not %zu", view, filter,
+              samples, expected);
+}
+
 #define LIST(...)         \
     (const char *const[]) \
     {                     \
@@ -121,6 +149,11 @@ Test(jfrconv, every_view_and_flag_gives_the_same_stacks_and_weights)
     /* The JVM's own pthread locks are not always contended. */
     cr_assert_geq(compare(class_path, LIST(recording), flag_sets), G_N_ELEMENTS(flag_sets) - 2);
     assert_pprof_files_are_read_back(recording);
+    for (const char *const *view = LIST("--cpu", "--wall", "--alloc", "--lock", "--trace"); *view;
+         view++)
+        assert_events_are_those_of_the_graph(recording, *view, "--whole");
+    assert_events_are_those_of_the_graph(recording, "--wall", "--state=sleeping");
+    assert_events_are_those_of_the_graph(recording, "--cpu", "--latency=1");
 }
 
 Test(jfrconv, a_new_jdks_recording_gives_the_same_and_has_cpu_samples)
@@ -141,11 +174,7 @@ Test(jfrconv, a_new_jdks_recording_gives_the_same_and_has_cpu_samples)
                                             "jdk.ExecutionSample", recording));
     size_t expected =
         json_array_size(json_object_get(json_object_get(printed, "recording"), "events"));
-    g_auto(GStrv) lines =
-        g_strsplit(output_of(PPROF_CLUSTER("convert", "--cpu", recording, "-")), "\n", -1);
-    size_t samples = 0;
-    for (char **line = lines; **line; line++)
-        samples += strtoul(strrchr(*line, ' '), NULL, 10);
+    size_t samples = sum_of_counts(output_of(PPROF_CLUSTER("convert", "--cpu", recording, "-")));
     cr_assert(samples > 0 && samples == expected, "%zu samples, not %zu", samples, expected);
 }
 

@@ -9,7 +9,8 @@ static const char *const none[] = {NULL};
 
 static void print_events(GPtrArray *inputs, EventFormat format, bool grouped)
 {
-    g_autoptr(EventSource) source = event_source_open(inputs, none, NULL);
+    const Query everything = {0};
+    g_autoptr(EventSource) source = event_source_open(inputs, none, &everything, NULL);
     const char *const conditions[] = {"details!~^x", NULL};
     g_autoptr(EventFilter) filter = source ? event_filter_new(source, conditions, NULL) : NULL;
     if (!filter)
