@@ -1,3 +1,4 @@
+#include "base/terminal.h"
 #include "cli/question_options.h"
 #include "report/latency_view.h"
 
@@ -15,6 +16,17 @@ static bool apply_unit(GPtrArray *inputs, const char *unit, GError **error)
     return true;
 }
 
+/* A load tool may well log its producer and its consumer in different units. */
+static void warn_of_merging(const GPtrArray *inputs)
+{
+    size_t loose = 0;
+    for (size_t i = 0; i < inputs->len; i++)
+        loose += !((const Input *)inputs->pdata[i])->role;
+    if (loose > 1)
+        terminal_note("%zu logs are merged, which is right only if they were recorded in one unit.",
+                      loose);
+}
+
 static bool run_latency(const Arguments *arguments, GError **error)
 {
     g_autoptr(GArray) percentiles = question_percentiles(arguments, DEFAULT_PERCENTILES, error);
@@ -29,6 +41,7 @@ static bool run_latency(const Arguments *arguments, GError **error)
     if (!latencies)
         return false;
     question_print_damage(latencies->damage);
+    warn_of_merging(inputs);
     if (tag && latencies->series->len == 0)
         return fail_input(error, "no interval has the tag '%s'; without --tag, all are listed",
                           tag);

@@ -94,7 +94,9 @@ static bool take_heap_change(const char **at, GcLine *line)
     const char *end = *at;
     double before = 0;
     double after = 0;
-    if (!take_size(&end, &before) || !take(&end, "->") || !take_size(&end, &after))
+    /* Docker's JSON log files escape the arrow. */
+    if (!take_size(&end, &before) || !(take(&end, "->") || take(&end, "-\\u003e")) ||
+        !take_size(&end, &after))
         return false;
     line->heap_before_bytes = before;
     line->heap_after_bytes = after;
@@ -219,7 +221,7 @@ static bool read_collector(const char *at, GcLine *line)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         const char *end = at;
-        if (take(&end, names[i][0]) && !end[strspn(end, " \t")]) {
+        if (take(&end, names[i][0]) && (!end[strspn(end, " \t")] || take(&end, "\\n"))) {
             g_strlcpy(line->name, names[i][1], sizeof line->name);
             return true;
         }

@@ -10,6 +10,10 @@ static const int64_t clock_slack_ns = 2000000;
 /* Threads stamp a line before they take their turn to write it, so time runs back a little. */
 static const int64_t disorder_limit_ns = 1000000000;
 
+/* A JVM that appears in mid-life may be a rotated file that was joined on out of order. This many
+ * in one file are JVMs that take turns. */
+static const unsigned mid_life_jvm_limit = 10;
+
 /* What is known of the JVM whose lines are being read. */
 typedef struct {
     bool has_lines;
@@ -31,6 +35,7 @@ typedef struct {
     void *context;
     GcLogContents *contents;
     Jvm jvm;
+    unsigned mid_life_jvms; /* in the current file */
 } LogReader;
 
 static const Jvm unseen_jvm = {
@@ -199,8 +204,10 @@ static void read_line(LogReader *reader, GcLine *line)
         return;
     }
     reader->contents->lines++;
-    if (begins_another_jvm(jvm, line))
+    if (begins_another_jvm(jvm, line)) {
+        reader->mid_life_jvms += line->id > 0;
         finish_jvm(reader);
+    }
     advance_clock(jvm, line);
 
     bool is_pause = line->kind == GC_LINE_PAUSE;
@@ -233,6 +240,7 @@ bool gc_log_read(const char *const *paths, GcEventSink sink, void *context, GcLo
         g_autoptr(LineReader) lines = line_reader_open(*paths, error);
         if (!lines)
             return false;
+        reader.mid_life_jvms = 0;
         GcLine line;
         for (const Line *text; (text = line_reader_next(lines));) {
             if (text->number == 1 && gc_log_is_recording(text))
@@ -240,6 +248,11 @@ bool gc_log_read(const char *const *paths, GcEventSink sink, void *context, GcLo
                                   *paths);
             if (gc_line_parse(text->text, &line))
                 read_line(&reader, &line);
+            if (reader.mid_life_jvms == mid_life_jvm_limit)
+                return fail_input(error,
+                                  "%s:%" G_GUINT64_FORMAT ": the lines of several JVMs are "
+                                  "interleaved; give each its own file, as with grep",
+                                  *paths, (uint64_t)text->number);
         }
         if (!line_reader_check(lines, error))
             return false;

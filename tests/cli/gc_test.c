@@ -166,6 +166,28 @@ Test(gc, time_in_gc_says_why_it_is_missing)
     assert_contains(output_of(PPROF_CLUSTER("gc", log)), "Time in GC    n/a: some of the log");
 }
 
+Test(gc, dockers_json_log_is_read)
+{
+    const char *log = scratch_file(
+        "c-json.log",
+        "{\"log\":\"[0.1s][info][gc] Using G1\\n\",\"stream\":\"stdout\"}\n"
+        "{\"log\":\"[1.0s][info][gc] GC(0) Pause Young 9M-\\u003e1M(20M) 2.5ms\\n\"}\n");
+    g_autoptr(json_t) report = json_of(PPROF_CLUSTER("gc", "--json", log));
+    assert_near(json_get_number(report, "pause_total_seconds"), 0.0025, 1e-12);
+    cr_assert_str_eq(json_get_text(report, "collector"), "G1");
+}
+
+Test(gc, interleaved_jvms_are_refused)
+{
+    g_autoptr(GString) log = g_string_new(NULL);
+    for (int i = 0; i < 40; i++)
+        g_string_append_printf(log, "%c | [%d.0s] GC(%d) Pause Young 9M->1M(20M) 1.0ms\n",
+                               "ab"[i % 2], i + (i % 2 ? 1 : 100), i / 2);
+    Outcome outcome = PPROF_CLUSTER("gc", scratch_file("compose.log", log->str));
+    cr_assert_eq(outcome.status, 2);
+    assert_contains(outcome.err, "compose.log:22: the lines of several JVMs are interleaved");
+}
+
 Test(gc, a_folder_stands_for_its_logs_or_else_its_recordings)
 {
     const char *folder = scratch_path("folder");

@@ -100,6 +100,13 @@ Test(latency, a_role_with_an_empty_log_is_listed_with_null)
     assert_contains(output_of(PPROF_CLUSTER("latency", run)), "c: n/a");
 }
 
+Test(latency, merging_logs_of_unknown_units_is_said)
+{
+    const char *log = source_path("tests/fuzz/corpus/hdr_log/epoch");
+    assert_contains(PPROF_CLUSTER("latency", log, scratch_file("b.hlog", "")).err, "one unit");
+    cr_assert_str_eq(PPROF_CLUSTER("latency", run_with_window(5, 25)).err, "");
+}
+
 Test(latency, bad_options_are_named)
 {
     const char *log = source_path("tests/fuzz/corpus/hdr_log/epoch");
