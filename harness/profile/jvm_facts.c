@@ -41,6 +41,19 @@ double counter_rate(const Counter *counter)
     return counter_growth(counter) / (((double)counter->last_ns - (double)counter->first_ns) / 1e9);
 }
 
+/* The profiler adds up all waits and records the one that takes the sum past its interval, with
+ * only that wait's own length. So a shorter wait stands for a whole interval. A row is a sum, in
+ * which long waits hide short ones, so this still errs low. */
+double jvm_lock_seconds(const JvmFacts *facts, const Selection *waits)
+{
+    double ns = 0;
+    for (size_t i = 0; i < waits->rows->len; i++) {
+        const Row *row = waits->rows->pdata[i];
+        ns += fmax((double)row->value, (double)row->samples * (double)facts->lock_interval_ns);
+    }
+    return waits->has_values ? ns / 1e9 : NAN;
+}
+
 static void read_counter(Counter *counter, Window window, JfrValue event, double value)
 {
     int64_t time_ns = jfr_nanoseconds(jfr_get(event, "startTime"));
@@ -164,6 +177,8 @@ static void take_setting(Reader *reader, JfrValue event)
         return;
     if (strcmp(name, "engine") == 0 && !facts->engine)
         facts->engine = g_strdup(value);
+    if (strcmp(name, "lock") == 0 && event.chunk->metadata->from_async_profiler)
+        facts->lock_interval_ns = MAX(g_ascii_strtoll(value, NULL, 10), 0);
     if (strcmp(name, "jstackdepth") == 0)
         facts->depth_limit = g_ascii_strtoull(value, NULL, 10);
     const JfrType *type =

@@ -3,6 +3,7 @@
 
 #include "profile/gc_activity.h"
 #include "profile/read.h"
+#include "profile/selection.h"
 #include "profile/thread_states.h"
 
 /* The first and last readings of a total that only grows. */
@@ -39,6 +40,7 @@ typedef struct {
     uint64_t depth_limit; /* the profiler's, on a stack; 0 if it does not say */
     bool sees_kernel;
     bool records_locks;
+    int64_t lock_interval_ns; /* the profiler takes one wait for each such time waited; or 0 */
     bool records_waits;
     double sync_threshold_seconds; /* the JDK leaves out syncs shorter than this */
 
@@ -52,6 +54,9 @@ typedef struct {
     CpuLoad profiler_load;
     ThreadTimes *waits; /* those that the JDK recorded, which are only the long ones */
 } JvmFacts;
+
+/* The time waited that one JVM's lock samples stand for; NAN if they have no times. */
+double jvm_lock_seconds(const JvmFacts *facts, const Selection *waits);
 
 /* Gathers the facts of each input in the pass that reads a profile. */
 typedef struct JvmWatch JvmWatch;

@@ -8,12 +8,12 @@
 static void check_locks(const Subject *subject, Check *check)
 {
     const Selection *lock = subject->lock;
-    double waited = selection_value(lock, lock->total);
+    double waited = jvm_lock_seconds(subject->facts, lock);
     double seconds = subject->facts->sampled_seconds;
     bool is_recorded = lock->total.samples || subject->facts->records_locks;
     double waiting = is_recorded ? waited / seconds : NAN;
     if (check_measure(check, "threads_waiting", waiting, 0.05, 0.5)) {
-        check_say(check, "Threads waited at least %s for locks in %s: %.2f threads at any moment",
+        check_say(check, "Threads waited about %s for locks in %s: %.2f threads at any moment",
                   units_seconds(waited).text, units_seconds(seconds).text, waiting);
         check_say_largest(check, "Locks", lock, BY_TYPE);
         check_say_largest(check, "Taken in", lock, BY_SITE);

@@ -94,8 +94,13 @@ static Figure lock_wait_seconds(const RunData *data, const NodeData *node)
     if (!covers_window(data, node))
         return figure_unknown("the recording of %s does not cover the window", node->name);
     g_autoptr(Selection) waits = samples_of(data, node, VIEW_LOCK);
-    if (waits->total.samples)
-        return figure_of(selection_value(waits, waits->total));
+    if (waits->total.samples) {
+        Figure figure = figure_of(jvm_lock_seconds(node->facts, waits));
+        if (figure.value > 1.05 * selection_value(waits, waits->total))
+            figure.note =
+                "waits shorter than the profiler's lock interval are estimated from samples";
+        return figure;
+    }
     return node->facts->records_locks ? figure_of(0)
                                       : figure_unknown("%s did not record locks", node->name);
 }

@@ -256,6 +256,29 @@ Test(results, samples_divide_the_cgroup_s_time_among_methods)
     cr_assert_str_eq(metric_text(results, "client.alloc_per_message", "source"), "thread counters");
 }
 
+Test(results, a_sampled_lock_wait_stands_for_the_profilers_interval)
+{
+    g_autoptr(GString) file = g_string_new(NULL);
+    for (int second = 0; second <= 40; second++) {
+        JfrMaker *maker = jfr_maker_new((ChunkStyle){second * INT64_C(1000)});
+        made_java_thread(maker, 1, "worker", 11);
+        made_class(maker, 1, "java/lang/Object");
+        made_stack(maker, 1, "app/Main.brief");
+        made_stack(maker, 2, "app/Main.lengthy");
+        made_event(maker, "jdk.ActiveSetting", "name=lock value=10000000");
+        for (int stack = 1; stack <= 2; stack++)
+            made_event(maker, "jdk.JavaMonitorEnter",
+                       "startTime=500 duration=%d eventThread=1 stackTrace=%d monitorClass=1",
+                       stack == 1 ? 1 : 30, stack);
+        jfr_maker_finish(maker, file);
+    }
+    MadeRun run = made_run();
+    made_run_file(run, "recordings", "client-1", "client.jfr", file->str, (gssize)file->len);
+    g_autoptr(json_t) results = results_of(run);
+    assert_metric(results, "client.lock_wait_per_message", (0.010 + 0.030) / 1000);
+    assert_contains(metric_text(results, "client.lock_wait_per_message", "note"), "estimated");
+}
+
 Test(results, samples_stand_in_for_threads_that_no_counter_saw)
 {
     g_autoptr(json_t) results = results_with_recording((Recorded){true, 5, 40});
