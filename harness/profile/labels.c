@@ -164,13 +164,18 @@ static bool is_program_code(const Profile *profile, const Frame *frame)
     return frame->class_length > 0 && !g_str_has_suffix(name, "Exception.<init>");
 }
 
-/* The leaf's name, if the stack has no code of the program. */
+/* Without code of the program, the JDK's innermost method; NO_NAME without that too. */
 static uint32_t site_name(const Profile *profile, Stack stack)
 {
-    for (uint32_t i = stack.depth; i-- > 0;)
-        if (is_program_code(profile, profile_frame(profile, stack.frames[i])))
-            return profile_frame(profile, stack.frames[i])->name;
-    return stack.depth ? profile_frame(profile, stack.frames[stack.depth - 1])->name : NO_NAME;
+    uint32_t of_jdk = NO_NAME;
+    for (uint32_t i = stack.depth; i-- > 0;) {
+        const Frame *frame = profile_frame(profile, stack.frames[i]);
+        if (is_program_code(profile, frame))
+            return frame->name;
+        if (of_jdk == NO_NAME && frame->class_length > 0)
+            of_jdk = frame->name;
+    }
+    return of_jdk;
 }
 
 /* `subject` is a name for a type or a site, and else a thread. */
@@ -189,12 +194,16 @@ static char *row_text(const Profile *profile, Grouping grouping, uint32_t subjec
 uint32_t labels_of_row(Labels *labels, Grouping grouping, const Row *row)
 {
     const Profile *profile = labels->profile;
-    if (grouping == BY_CATEGORY) {
+    Stack stack = profile_stack(profile, row->stack);
+    uint32_t site = grouping == BY_SITE ? site_name(profile, stack) : NO_NAME;
+    /* By their leaves, the JVM's own threads would be scattered over hundreds of rows, of which
+     * the kernel's scheduler is the largest. */
+    if (grouping == BY_CATEGORY || (grouping == BY_SITE && site == NO_NAME && stack.depth)) {
         if (!labels->classifier)
             labels->classifier = classifier_new(profile);
         return labels_add(labels, classifier_category(labels->classifier, row->stack)->name);
     }
-    uint32_t subject = grouping == BY_SITE ? site_name(profile, profile_stack(profile, row->stack))
+    uint32_t subject = grouping == BY_SITE   ? site
                        : grouping == BY_TYPE ? row->object_class
                                              : row->thread;
     uint64_t key = (uint64_t)grouping << 32 | subject;

@@ -143,11 +143,20 @@ static void print_costs(const Results *results, FILE *out)
         print_line(out, "A message costs the servers %s of CPU.", units_seconds(total).text);
 }
 
+/* A method, as on the page's first screen, rather than a category such as [jit]; or NULL. */
+static const HotRow *dearest_site(const RoleResults *role)
+{
+    const HotTable *table = role->cpu_sites.table;
+    for (size_t i = 0; table && i < table->row_count; i++)
+        if (table->rows[i].name[0] != '[')
+            return &table->rows[i];
+    return NULL;
+}
+
 static double dearest_site_cost(const RoleResults *role)
 {
-    const MethodCosts *costs = &role->cpu_sites;
-    return costs->table && costs->table->row_count ? method_cost(costs, costs->table->rows->self)
-                                                   : NAN;
+    const HotRow *row = dearest_site(role);
+    return row ? method_cost(&role->cpu_sites, row->self) : NAN;
 }
 
 static int compare_dearest_sites(const void *left, const void *right)
@@ -177,7 +186,7 @@ static void print_leads(const Results *results, FILE *out)
     g_autoptr(GString) lines = g_string_new(NULL);
     for (size_t i = 0; i < MIN(roles->len, SHOWN_SITES); i++) {
         const RoleResults *role = roles->pdata[i];
-        const HotRow *row = role->cpu_sites.table->rows;
+        const HotRow *row = dearest_site(role);
         g_string_append_printf(
             lines, "\nHottest in %s: %s, %s a message (%s)", role->data->name,
             short_name(row->name), units_seconds(dearest_site_cost(role)).text,

@@ -43,6 +43,15 @@ Test(top, recursion_counts_once_in_every_grouping)
                      "app/Tree.walk 80/80, app/io/Log.write 15/15, app/Main.run 5/5");
 }
 
+Test(top, a_site_is_never_a_kernel_frame)
+{
+    const char *file = scratch_file(
+        "jvm.collapsed", "CompileBroker::compiler_thread_loop;finish_task_switch_[k] 5\n"
+                         "CompileBroker::compiler_thread_loop;PhaseChaitin::Split 4\n"
+                         "java/lang/Thread.run_[j];java/lang/Thread.sleep_[j];schedule_[k] 2\n");
+    cr_assert_str_eq(ROWS(file, "--by=site"), "[jit] 9/9, java/lang/Thread.sleep 2/2");
+}
+
 Test(top, sorts_filters_and_merges)
 {
     cr_assert_str_eq(ROWS(stacks(), "--sort=total", "-n2"),
