@@ -1,0 +1,38 @@
+#include "stats/sample.h"
+
+#include <glib.h>
+#include <math.h>
+#include <stdlib.h>
+
+double sample_mean(const double *values, size_t count)
+{
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += values[i];
+    return count ? sum / (double)count : NAN;
+}
+
+double sample_variance(const double *values, size_t count)
+{
+    double mean = sample_mean(values, count);
+    double squares = 0;
+    for (size_t i = 0; i < count; i++)
+        squares += (values[i] - mean) * (values[i] - mean);
+    return count > 1 ? squares / (double)(count - 1) : NAN;
+}
+
+static int compare_values(const void *a, const void *b)
+{
+    double first = *(const double *)a;
+    double second = *(const double *)b;
+    return (first > second) - (first < second);
+}
+
+double sample_median(const double *values, size_t count)
+{
+    if (!count)
+        return NAN;
+    g_autofree double *sorted = g_memdup2(values, count * sizeof *values);
+    qsort(sorted, count, sizeof *sorted, compare_values);
+    return (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
+}
