@@ -17,6 +17,20 @@ typedef struct {
 
 uint32_t interner_add(Interner *interner, const void *data, size_t size);
 
+enum {
+    INTERNER_BATCH = 32
+};
+
+typedef struct {
+    const void *data;
+    size_t size;
+    uint32_t number; /* the result */
+} InternerEntry;
+
+/* Adds up to INTERNER_BATCH entries in order. In a large interner each is three waits for memory,
+ * which a batch spends side by side. */
+void interner_add_batch(Interner *interner, InternerEntry *entries, size_t count);
+
 #define NOT_INTERNED UINT32_MAX
 uint32_t interner_find(const Interner *interner, const void *data, size_t size);
 

@@ -3,12 +3,20 @@
 #include "base/error.h"
 #include "formats/jfr_codec.h"
 
+enum {
+    /* Above these bits, the key of a symbol has the number of its chunk. */
+    KEY_COUNTER_MASK = (1 << 24) - 1,
+    /* async-profiler's stacks and classes are keyed by their place in a thinly filled table. */
+    MAX_KEYS_PER_ENTRY = 16,
+    KEY_STEP = 512,
+};
+
 JfrChunk *jfr_chunk_new(void)
 {
     JfrChunk *chunk = g_new0(JfrChunk, 1);
     chunk->checkpoints = g_array_new(FALSE, FALSE, sizeof(Cursor));
-    chunk->pools = g_array_new(FALSE, TRUE, sizeof(KeyMap));
-    g_array_set_clear_func(chunk->pools, (GDestroyNotify)key_map_clear);
+    chunk->pools = g_array_new(FALSE, TRUE, sizeof(KeyTable));
+    g_array_set_clear_func(chunk->pools, (GDestroyNotify)key_table_clear);
     chunk->wanted = g_byte_array_new();
     return chunk;
 }
@@ -58,7 +66,7 @@ bool jfr_chunk_begin(JfrChunk *chunk, const JfrFile *file, size_t index, GError 
     chunk->end = chunk->data + chunk->header->size;
     g_array_set_size(chunk->checkpoints, 0);
     for (size_t i = 0; i < chunk->pools->len; i++)
-        key_map_reset(&g_array_index(chunk->pools, KeyMap, i));
+        key_table_reset(&g_array_index(chunk->pools, KeyTable, i));
 
     Cursor cursor = {chunk->data + chunk->header->metadata_offset, chunk->end};
     JfrRecord record;
@@ -75,13 +83,16 @@ bool jfr_chunk_begin(JfrChunk *chunk, const JfrFile *file, size_t index, GError 
 
 static void index_pool(JfrChunk *chunk, const JfrType *type, Cursor *cursor)
 {
-    KeyMap *pool = &g_array_index(chunk->pools, KeyMap, type->index);
+    KeyTable *pool = &g_array_index(chunk->pools, KeyTable, type->index);
     const uint8_t *released = cursor->at;
     size_t count = jfr_count(cursor);
-    key_map_reserve(pool, count);
+    size_t longest = count * MAX_KEYS_PER_ENTRY;
     for (; count && !cursor->overrun; count--) {
         uint64_t key = jfr_varint(cursor);
-        key_map_set(pool, key, (uint64_t)(cursor->at - chunk->data));
+        size_t counter = key & KEY_COUNTER_MASK;
+        if (counter >= pool->length && counter < longest)
+            key_table_cover(pool, key - counter, MIN(counter + KEY_STEP, longest));
+        key_table_set(pool, key, (uint64_t)(cursor->at - chunk->data));
         jfr_skip_value(cursor, type);
         mapped_file_release_behind(chunk->contents, &released, cursor->at);
     }
@@ -186,28 +197,21 @@ void jfr_chunk_release(JfrChunk *chunk)
     chunk->data = NULL;
 }
 
-JfrValue jfr_chunk_constant(const JfrChunk *chunk, const JfrType *type, uint64_t key)
-{
-    uint64_t offset =
-        type ? key_map_get(&g_array_index(chunk->pools, KeyMap, type->index), key) : 0;
-    return (JfrValue){chunk, type, NULL, offset ? chunk->data + offset : NULL, chunk->end, key};
-}
-
 bool jfr_chunk_find_state(const JfrChunk *chunk, const char *prefix, uint64_t *key)
 {
     const JfrType *type = jfr_metadata_find(chunk->metadata, "jdk.types.ThreadState");
     if (!type)
         return false;
-    const KeyMap *pool = &g_array_index(chunk->pools, KeyMap, type->index);
+    const KeyTable *pool = jfr_chunk_pool(chunk, type);
     g_autofree char *wanted = g_strconcat("STATE_", prefix, NULL);
     g_autoptr(GString) text = g_string_new(NULL);
     bool found = false;
-    for (size_t i = 0; i < pool->slot_count; i++) {
-        const KeySlot *slot = &pool->slots[i];
-        if (slot->value && (!found || slot->key < *key) &&
-            jfr_text(jfr_chunk_constant(chunk, type, slot->key), text) &&
+    for (size_t i = 0; i < key_table_slot_count(pool); i++) {
+        KeySlot slot = key_table_slot(pool, i);
+        if (slot.value && (!found || slot.key < *key) &&
+            jfr_text(jfr_chunk_constant(chunk, type, slot.key), text) &&
             g_str_has_prefix(text->str, wanted)) {
-            *key = slot->key;
+            *key = slot.key;
             found = true;
         }
     }

@@ -1,6 +1,7 @@
 /* One chunk of a JFR file: its types, its constant pools and its events. */
 #pragma once
 
+#include "base/key_table.h"
 #include "formats/jfr_value.h"
 
 enum {
@@ -22,14 +23,23 @@ struct JfrChunk {
     const JfrMetadata *metadata;
 
     GArray *checkpoints; /* Cursor */
-    GArray *pools;       /* KeyMap by type index: key -> offset in the chunk */
+    GArray *pools;       /* KeyTable by type index: key -> offset in the chunk */
     GByteArray *wanted;  /* by type index */
     /* Parsing metadata costs more than a short chunk's events, and most chunks repeat it. */
     JfrRememberedMetadata remembered[JFR_REMEMBERED_METADATA];
 };
 
+static inline const KeyTable *jfr_chunk_pool(const JfrChunk *chunk, const JfrType *type)
+{
+    return &g_array_index(chunk->pools, KeyTable, type->index);
+}
+
 /* An entry of a type's pool, or null. */
-JfrValue jfr_chunk_constant(const JfrChunk *chunk, const JfrType *type, uint64_t key);
+static inline JfrValue jfr_chunk_constant(const JfrChunk *chunk, const JfrType *type, uint64_t key)
+{
+    uint64_t offset = type ? key_table_get(jfr_chunk_pool(chunk, type), key) : 0;
+    return (JfrValue){chunk, type, NULL, offset ? chunk->data + offset : NULL, chunk->end, key};
+}
 
 /* The key of a thread state whose name, after "STATE_", begins with `prefix`: the lowest if there
  * are several. False if there is none. */

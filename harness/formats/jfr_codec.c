@@ -3,7 +3,7 @@
 enum {
     /* Real types nest three deep; one that contains itself would never end. */
     MAX_NESTING = 16,
-    BLOCK_SIZE = 64,
+    PREFETCH_DISTANCE = 1024,
 };
 
 JfrLastVarint jfr_last_varint(const uint8_t *at, size_t left)
@@ -17,33 +17,55 @@ JfrLastVarint jfr_last_varint(const uint8_t *at, size_t left)
     return (JfrLastVarint){0};
 }
 
-/* The baseline x86-64 has no instruction for this, and the compiler's stand-in is a call. */
-static inline size_t count_bits(uint64_t bits)
+#define EACH_BYTE UINT64_C(0x0101010101010101)
+
+/* Each byte becomes the number of bits that are set in it and below it. The baseline x86-64 has no
+ * instruction that counts bits, and the compiler's stand-in is a call. */
+static inline uint64_t running_counts(uint64_t bits)
 {
     bits -= (bits >> 1) & 0x5555555555555555U;
     bits = (bits & 0x3333333333333333U) + ((bits >> 2) & 0x3333333333333333U);
-    return ((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0fU) * 0x0101010101010101U >> 56;
+    return ((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0fU) * EACH_BYTE;
 }
 
-static inline uint64_t varint_ends(const uint8_t *block)
+/* The place after the nth bit that is set, counting from 1. There must be so many. */
+static inline size_t after_nth_bit(uint64_t bits, uint64_t counts, size_t n)
 {
-    return jfr_varint_ends(jfr_continuations(block) | jfr_continuations(block + 16) << 16 |
-                           (uint64_t)jfr_continuations(block + 32) << 32 |
-                           (uint64_t)jfr_continuations(block + 48) << 48);
+    uint64_t reached = ((counts | JFR_CONTINUATION_BITS) - n * EACH_BYTE) & JFR_CONTINUATION_BITS;
+    unsigned byte_start = (unsigned)__builtin_ctzll(reached) - 7;
+    bits >>= byte_start;
+    for (n -= (uint8_t)(counts << 8 >> byte_start); --n;)
+        bits &= bits - 1;
+    return byte_start + (size_t)__builtin_ctzll(bits) + 1;
 }
 
 void jfr_skip_varints(Cursor *cursor, size_t count)
 {
     const uint8_t *at = cursor->at;
-    while (count && cursor->end - at >= BLOCK_SIZE) {
-        uint64_t ends = varint_ends(at);
-        size_t found = count_bits(ends);
-        if (found > count) {
-            while (--count)
-                ends &= ends - 1;
-            at += __builtin_ctzll(ends) + 1;
+    for (const uint8_t *block = at; count && cursor->end - block >= JFR_BLOCK_SIZE;) {
+        __builtin_prefetch(block + PREFETCH_DISTANCE);
+        uint64_t more = jfr_block_continuations(block);
+        uint64_t pairs = more & more >> 1;
+        /* Among varints of up to four bytes a block may begin anywhere, so that loading the next
+         * need not wait for this one. Longer ones need a block that begins with a varint. */
+        bool all_short = !(pairs & pairs >> 2);
+        if (G_UNLIKELY(!all_short && block != at)) {
+            block = at;
+            continue;
+        }
+        uint64_t ends = G_LIKELY(all_short) ? ~more : jfr_varint_ends(more);
+        uint64_t counts = running_counts(ends);
+        size_t found = counts >> 56;
+        if (found >= count) {
+            cursor->at = block + after_nth_bit(ends, counts, count);
+            return;
+        }
+        if (G_LIKELY(all_short)) {
+            at = block + JFR_BLOCK_SIZE - __builtin_clzll(ends);
+            block += JFR_BLOCK_SIZE;
+            count -= found;
         } else {
-            at += found ? BLOCK_SIZE - __builtin_clzll(ends) : JFR_MAX_VARINT_SIZE;
+            block = at += found ? JFR_BLOCK_SIZE - __builtin_clzll(ends) : JFR_MAX_VARINT_SIZE;
             count -= MAX(found, 1);
         }
     }

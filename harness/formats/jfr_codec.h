@@ -8,7 +8,8 @@
 #endif
 
 enum {
-    JFR_MAX_VARINT_SIZE = 9
+    JFR_MAX_VARINT_SIZE = 9,
+    JFR_BLOCK_SIZE = 64,
 };
 
 #define JFR_CONTINUATION_BITS UINT64_C(0x8080808080808080)
@@ -42,7 +43,7 @@ typedef struct {
 
 JfrLastVarint jfr_last_varint(const uint8_t *at, size_t left);
 
-static inline uint64_t jfr_varint(Cursor *cursor)
+__attribute__((always_inline)) static inline uint64_t jfr_varint(Cursor *cursor)
 {
     if (G_LIKELY(cursor_left(cursor) >= JFR_MAX_VARINT_SIZE))
         return jfr_varint_unchecked(&cursor->at);
@@ -91,6 +92,14 @@ static inline uint64_t jfr_varint_ends(uint64_t more)
     eight_in_a_row &= eight_in_a_row >> 2;
     eight_in_a_row &= eight_in_a_row >> 4;
     return ~more & (eight_in_a_row - 1) & ~eight_in_a_row;
+}
+
+/* The continuation bits of JFR_BLOCK_SIZE bytes. */
+static inline uint64_t jfr_block_continuations(const uint8_t *block)
+{
+    return jfr_continuations(block) | jfr_continuations(block + 16) << 16 |
+           (uint64_t)jfr_continuations(block + 32) << 32 |
+           (uint64_t)jfr_continuations(block + 48) << 48;
 }
 
 void jfr_skip_varints(Cursor *cursor, size_t count);

@@ -2,56 +2,90 @@
 
 #include "base/parallel.h"
 
+enum {
+    /* Scanned chunks that may wait for their turn, beyond one for each thread. They keep the other
+     * threads busy while a large chunk is merged. */
+    SPARE_JOBS = 2,
+};
+
+/* A chunk on its way through. One job serves for many chunks in turn. */
+typedef struct {
+    JfrChunk *chunk;
+    void *state;
+    GError *damage;
+    bool scanned;
+} Job;
+
 typedef struct {
     JfrFile *file;
     const JfrChunkWork *work;
     void *context;
 
-    GMutex mutex;
-    GCond turn_taken;
-    size_t next_chunk;
-    size_t turn;
+    GMutex mutex; /* held except while scanning or merging */
+    GCond changed;
+    size_t threads;
+    size_t claimed; /* both count chunks */
+    size_t merged;
+    GQueue under_way; /* Job, in the order of the file */
+    GQueue idle;
 } Reading;
 
-static size_t claim_chunk(Reading *reading)
+static Job *take_idle_job(Reading *reading)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&reading->mutex);
-    return reading->next_chunk++;
+    Job *job = g_queue_pop_head(&reading->idle);
+    if (!job) {
+        job = g_new(Job, 1);
+        *job = (Job){jfr_chunk_new(), reading->work->new_state()};
+    }
+    return job;
 }
 
-static void await_turn(Reading *reading, size_t index)
+static void scan_next(Reading *reading)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&reading->mutex);
-    while (reading->turn != index)
-        g_cond_wait(&reading->turn_taken, &reading->mutex);
+    size_t index = reading->claimed++;
+    Job *job = take_idle_job(reading);
+    g_queue_push_tail(&reading->under_way, job);
+    g_mutex_unlock(&reading->mutex);
+    if (jfr_chunk_begin(job->chunk, reading->file, index, &job->damage))
+        reading->work->scan(job->state, job->chunk, reading->context, &job->damage);
+    g_mutex_lock(&reading->mutex);
+    job->scanned = true;
 }
 
-static void pass_turn(Reading *reading)
+/* The job stays first in the queue meanwhile, which keeps other threads from merging. */
+static void merge_first(Reading *reading, Job *job)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&reading->mutex);
-    reading->turn++;
-    g_cond_broadcast(&reading->turn_taken);
+    job->scanned = false;
+    g_mutex_unlock(&reading->mutex);
+    if (job->damage)
+        jfr_file_lose_chunk(reading->file, reading->merged, job->damage->message);
+    else
+        reading->work->merge(job->state, job->chunk, reading->context);
+    g_clear_error(&job->damage);
+    jfr_chunk_release(job->chunk);
+    g_mutex_lock(&reading->mutex);
+    reading->merged++;
+    g_queue_push_head(&reading->idle, g_queue_pop_head(&reading->under_way));
+    g_cond_broadcast(&reading->changed);
 }
 
+/* Merging comes first, since only one thread at a time can do it. */
 static void *read_chunks(void *data)
 {
     Reading *reading = data;
-    const JfrChunkWork *work = reading->work;
-    g_autoptr(JfrChunk) chunk = jfr_chunk_new();
-    void *state = work->new_state();
-    for (size_t index; (index = claim_chunk(reading)) < reading->file->headers->len;) {
-        g_autoptr(GError) damage = NULL;
-        bool sound = jfr_chunk_begin(chunk, reading->file, index, &damage) &&
-                     work->scan(state, chunk, reading->context, &damage);
-        await_turn(reading, index);
-        if (sound)
-            work->merge(state, chunk, reading->context);
+    size_t count = reading->file->headers->len;
+    g_mutex_lock(&reading->mutex);
+    reading->threads++;
+    while (reading->merged < count) {
+        Job *first = g_queue_peek_head(&reading->under_way);
+        if (first && first->scanned)
+            merge_first(reading, first);
+        else if (reading->claimed < MIN(count, reading->merged + reading->threads + SPARE_JOBS))
+            scan_next(reading);
         else
-            jfr_file_lose_chunk(reading->file, index, damage->message);
-        pass_turn(reading);
-        jfr_chunk_release(chunk);
+            g_cond_wait(&reading->changed, &reading->mutex);
     }
-    work->free_state(state);
+    g_mutex_unlock(&reading->mutex);
     return NULL;
 }
 
@@ -59,8 +93,13 @@ void jfr_read_in_parallel(JfrFile *file, const JfrChunkWork *work, void *context
 {
     Reading reading = {file, work, context};
     g_mutex_init(&reading.mutex);
-    g_cond_init(&reading.turn_taken);
+    g_cond_init(&reading.changed);
     parallel_run(file->headers->len, read_chunks, &reading);
-    g_cond_clear(&reading.turn_taken);
+    for (Job *job; (job = g_queue_pop_head(&reading.idle));) {
+        work->free_state(job->state);
+        jfr_chunk_free(job->chunk);
+        g_free(job);
+    }
+    g_cond_clear(&reading.changed);
     g_mutex_clear(&reading.mutex);
 }

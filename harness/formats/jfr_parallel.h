@@ -4,7 +4,7 @@
 #include "formats/jfr_chunk.h"
 
 typedef struct {
-    /* Each thread has a state of its own, which serves for many chunks. */
+    /* Each chunk under way has a state of its own, which then serves for another. */
     void *(*new_state)(void);
     void (*free_state)(void *state);
     /* On any thread, after jfr_chunk_begin. An error is the reason for losing the chunk. */

@@ -21,7 +21,7 @@ static Cursor cursor_of(JfrValue value)
 }
 
 /* The value that a pooled string refers to; any other is itself. */
-static JfrValue follow_string(JfrValue value)
+static inline JfrValue follow_string(JfrValue value)
 {
     Cursor cursor = cursor_of(value);
     if (!has_kind(value, JFR_STRING) || cursor_u8(&cursor) != JFR_STRING_POOLED)
@@ -36,16 +36,16 @@ bool jfr_is_null(JfrValue value)
     return !value.at || (has_kind(value, JFR_STRING) && cursor_u8(&cursor) == JFR_STRING_NULL);
 }
 
-static JfrValue value_at(const JfrChunk *chunk, const JfrField *field, Cursor cursor, bool is_array)
+/* Inlined, because a returned JfrValue is read back before it has been stored. */
+__attribute__((always_inline)) static inline JfrValue
+value_at(const JfrChunk *chunk, const JfrField *field, Cursor cursor, bool is_array)
 {
-    JfrValue value = {chunk, field->type, field, cursor.at, cursor.end, 0, is_array};
-    if (cursor.at == cursor.end) {
-        value.at = NULL;
-    } else if (field->pooled && !is_array) {
-        value = jfr_chunk_constant(chunk, field->type, jfr_varint(&cursor));
-        value.field = field;
-    }
-    return value;
+    if (cursor.at == cursor.end)
+        return (JfrValue){chunk, field->type, field, NULL, cursor.end, 0, is_array};
+    if (!field->pooled || is_array)
+        return (JfrValue){chunk, field->type, field, cursor.at, cursor.end, 0, is_array};
+    JfrValue entry = jfr_chunk_constant(chunk, field->type, jfr_varint(&cursor));
+    return (JfrValue){chunk, field->type, field, entry.at, entry.end, entry.key};
 }
 
 JfrValue jfr_get(JfrValue value, const char *name)

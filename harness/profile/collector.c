@@ -12,12 +12,10 @@ Collector collector_begin(Profile *profile, const Query *query, uint32_t input_i
     return collector;
 }
 
-void collector_add(Collector *collector, View view, Row row, int64_t time_ns)
+static void add_to_row(Collector *collector, View view, uint32_t key, Row row, int64_t time_ns)
 {
     ViewRows *rows = &collector->profile->views[view];
-    row.input = collector->input_index;
-    size_t index = collector->first_row[view] +
-                   interner_add(&collector->row_keys[view], &row, offsetof(Row, samples));
+    size_t index = collector->first_row[view] + key;
     if (index == rows->rows->len) {
         g_array_append_val(rows->rows, row);
     } else {
@@ -30,6 +28,24 @@ void collector_add(Collector *collector, View view, Row row, int64_t time_ns)
                          (uint32_t)MIN(row.samples, UINT32_MAX)};
         g_array_append_val(rows->moments, moment);
     }
+}
+
+void collector_add(Collector *collector, View view, Row row, int64_t time_ns)
+{
+    collector_add_batch(collector, view, &row, &time_ns, 1);
+}
+
+void collector_add_batch(Collector *collector, View view, Row *rows, const int64_t *times_ns,
+                         size_t count)
+{
+    InternerEntry keys[INTERNER_BATCH];
+    for (size_t i = 0; i < count; i++) {
+        rows[i].input = collector->input_index;
+        keys[i] = (InternerEntry){&rows[i], offsetof(Row, samples)};
+    }
+    interner_add_batch(&collector->row_keys[view], keys, count);
+    for (size_t i = 0; i < count; i++)
+        add_to_row(collector, view, keys[i].number, rows[i], times_ns[i]);
 }
 
 void collector_discard(Collector *collector, View view)

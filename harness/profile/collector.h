@@ -19,6 +19,10 @@ Collector collector_begin(Profile *profile, const Query *query, uint32_t input_i
 /* Adds to the row that is equal but for its samples and value. A time of 0 is none. */
 void collector_add(Collector *collector, View view, Row row, int64_t time_ns);
 
+/* The same, faster, for up to INTERNER_BATCH rows. */
+void collector_add_batch(Collector *collector, View view, Row *rows, const int64_t *times_ns,
+                         size_t count);
+
 /* Forgets what this input has added to a view. */
 void collector_discard(Collector *collector, View view);
 

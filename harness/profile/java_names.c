@@ -68,12 +68,18 @@ void java_object_class_restyle(GString *name, NameStyle style)
         g_string_append(name, "[]");
 }
 
-Frame java_frame(Profile *profile, GString *class_name, const char *method, FrameType type)
+uint16_t java_class_append_method(GString *class_name, const char *method)
 {
     uint16_t class_length = (uint16_t)MIN(class_name->len, UINT16_MAX);
     if (class_length && *method)
         g_string_append_c(class_name, '.');
     g_string_append(class_name, method);
+    return class_length;
+}
+
+Frame java_frame(Profile *profile, GString *class_name, const char *method, FrameType type)
+{
+    uint16_t class_length = java_class_append_method(class_name, method);
     return (Frame){.name = profile_add_name(profile, class_name->str, class_name->len),
                    .class_length = class_length,
                    .type = type};

@@ -16,6 +16,9 @@ void java_class_restyle(GString *name, NameStyle style);
 /* Rewrites the class of an object, which may be an array descriptor, as in source: "byte[][]". */
 void java_object_class_restyle(GString *name, NameStyle style);
 
+/* Makes a class name into a frame's name, and returns the frame's class_length. */
+uint16_t java_class_append_method(GString *class_name, const char *method);
+
 /* A frame of a type, named for a class in its final style (it may be empty) and a method. The
  * class's buffer is used up. */
 Frame java_frame(Profile *profile, GString *class_name, const char *method, FrameType type);

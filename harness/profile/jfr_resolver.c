@@ -2,7 +2,8 @@
 
 #include <inttypes.h>
 
-#include "formats/jfr_codec.h"
+#include "profile/java_names.h"
+#include "profile/jfr_frames.h"
 
 typedef enum {
     CACHE_THREADS,
@@ -10,7 +11,6 @@ typedef enum {
     /* These last as long as a session of async-profiler. */
     CACHE_STACKS,
     CACHE_OBJECT_CLASSES,
-    CACHE_METHODS,
     CACHE_COUNT,
 } Cache;
 
@@ -18,17 +18,9 @@ typedef enum {
 #define CACHED (UINT64_C(1) << 32)
 #define FLAGS_SHIFT 33
 
-typedef struct {
-    uint64_t method;
-    uint64_t line;
-    uint64_t bci;
-    uint64_t type;
-} RawFrame;
-
-/* A method's frames without locations, by FrameType, each + 1; 0 until it is needed. */
-typedef struct {
-    uint32_t frames[FRAME_TYPE_COUNT];
-} Method;
+enum {
+    STACK_PREFETCH_BYTES = 256,
+};
 
 struct Resolver {
     Collector *collector;
@@ -36,23 +28,18 @@ struct Resolver {
     const JfrFile *file;
     const JfrChunk *chunk;
     const JfrType *stack_type;
-    const JfrType *method_type;
     const JfrType *class_type;
     const JfrType *thread_type;
     const JfrType *state_type;
-    bool native_means_c;
-    bool usual_frames;
+    const KeyTable *stack_pool;
     bool lacked_key; /* which a later chunk may have, so what was made of it must not be kept */
     bool too_deep;
-    KeyMap caches[CACHE_COUNT];
+    uint32_t cut_root; /* the name of the frame that stands for a stack's lost root */
+    KeyTable caches[CACHE_COUNT];
     int64_t session_end_ns;
-    /* async-profiler counts its methods from 1, so a small key is an index. */
-    GArray *methods_by_key;
-    uint64_t small_key_limit;
-    GArray *methods; /* the others */
-    GArray *frames;
+    GArray *announced; /* a bit for each key in the array of the chunk's pool of stacks */
+    FrameReader *frames;
     GString *text;
-    GString *method_name;
 
     Resolver *earlier; /* for the chunk before, once a key has had to be looked up there */
     JfrChunk *earlier_chunk;
@@ -69,11 +56,10 @@ Resolver *resolver_new(Collector *collector, const JfrFile *file)
     resolver->collector = collector;
     resolver->file = file;
     resolver->profile = collector->profile;
-    resolver->frames = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    resolver->methods = g_array_new(FALSE, TRUE, sizeof(Method));
-    resolver->methods_by_key = g_array_new(FALSE, TRUE, sizeof(Method));
+    resolver->cut_root = profile_add_name(collector->profile, "truncated", strlen("truncated"));
+    resolver->frames = frame_reader_new(collector->profile, collector->query);
+    resolver->announced = g_array_new(FALSE, TRUE, sizeof(uint64_t));
     resolver->text = g_string_new(NULL);
-    resolver->method_name = g_string_new(NULL);
     return resolver;
 }
 
@@ -82,27 +68,13 @@ void resolver_free(Resolver *resolver)
     if (!resolver)
         return;
     for (Cache cache = 0; cache < CACHE_COUNT; cache++)
-        key_map_clear(&resolver->caches[cache]);
-    g_array_unref(resolver->methods);
-    g_array_unref(resolver->methods_by_key);
-    g_array_unref(resolver->frames);
+        key_table_clear(&resolver->caches[cache]);
+    g_array_unref(resolver->announced);
+    frame_reader_free(resolver->frames);
     g_string_free(resolver->text, TRUE);
-    g_string_free(resolver->method_name, TRUE);
     resolver_free(resolver->earlier);
     jfr_chunk_free(resolver->earlier_chunk);
     g_free(resolver);
-}
-
-/* Every known producer lays a frame out in this way. */
-static bool has_usual_layout(const JfrField *frames)
-{
-    static const char *const names[] = {"method", "lineNumber", "bytecodeIndex", "type"};
-    if (!frames || frames->pooled || frames->type->varint_count != G_N_ELEMENTS(names))
-        return false;
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-        if (strcmp(frames->type->fields[i].name, names[i]) != 0)
-            return false;
-    return true;
 }
 
 /* async-profiler keeps the keys of stacks, methods and classes from one chunk to the next, which
@@ -115,16 +87,11 @@ static void forget_keys(Resolver *resolver, const JfrChunk *chunk, bool new_sess
     bool goes_on = keeps_keys && !new_session && header->start_ns == resolver->session_end_ns;
     resolver->session_end_ns =
         goes_on || (keeps_keys && new_session) ? header->start_ns + header->duration_ns : -1;
-    goes_on &= !resolver->lacked_key;
+    goes_on &= !resolver->lacked_key && !frame_reader_lacked_method(resolver->frames);
     resolver->lacked_key = false;
     for (Cache cache = 0; cache < (goes_on ? CACHE_STACKS : CACHE_COUNT); cache++)
-        key_map_reset(&resolver->caches[cache]);
-    if (!goes_on) {
-        g_array_set_size(resolver->methods, 0);
-        g_array_set_size(resolver->methods_by_key, 0);
-    }
-    /* The limit keeps that table in proportion to the file, whatever its keys. */
-    resolver->small_key_limit = keeps_keys ? MIN(header->size / 8, 1 << 20) : 0;
+        key_table_reset(&resolver->caches[cache]);
+    frame_reader_enter(resolver->frames, chunk, goes_on);
 }
 
 void resolver_enter(Resolver *resolver, const JfrChunk *chunk, bool new_session)
@@ -133,15 +100,16 @@ void resolver_enter(Resolver *resolver, const JfrChunk *chunk, bool new_session)
     resolver->chunk = chunk;
     resolver->earlier_state = EARLIER_UNREAD;
     resolver->stack_type = jfr_metadata_find(metadata, "jdk.types.StackTrace");
-    resolver->method_type = jfr_metadata_find(metadata, "jdk.types.Method");
     resolver->class_type = jfr_metadata_find(metadata, "java.lang.Class");
     resolver->thread_type = jfr_metadata_find(metadata, "java.lang.Thread");
     resolver->state_type = jfr_metadata_find(metadata, "jdk.types.ThreadState");
-    /* To the JDK, which knows no kernel frames, a native frame is a Java method declared native. */
-    const JfrType *frame_types = jfr_metadata_find(metadata, "jdk.types.FrameType");
-    resolver->native_means_c = jfr_chunk_constant(chunk, frame_types, FRAME_KERNEL).at != NULL;
-    resolver->usual_frames = has_usual_layout(jfr_type_field(resolver->stack_type, "frames"));
     forget_keys(resolver, chunk, new_session);
+    static const KeyTable no_pool;
+    const KeyTable *stacks =
+        resolver->stack_type ? jfr_chunk_pool(chunk, resolver->stack_type) : &no_pool;
+    resolver->stack_pool = stacks;
+    key_table_cover(&resolver->caches[CACHE_STACKS], stacks->first_key, stacks->length);
+    g_array_set_size(resolver->announced, (guint)(stacks->length / 64 + 1));
 }
 
 static bool read_earlier_chunk(Resolver *resolver)
@@ -179,10 +147,10 @@ static Resolver *owner_of(Resolver *resolver, const JfrType *type, uint64_t key)
 static inline uint64_t cached(Resolver *resolver, Cache cache, uint64_t key,
                               uint64_t (*make)(Resolver *, uint64_t))
 {
-    uint64_t value = key_map_get(&resolver->caches[cache], key);
+    uint64_t value = key_table_get(&resolver->caches[cache], key);
     if (G_UNLIKELY(!value)) {
         value = make(resolver, key) | CACHED;
-        key_map_set(&resolver->caches[cache], key, value);
+        key_table_set(&resolver->caches[cache], key, value);
     }
     return value;
 }
@@ -192,145 +160,72 @@ static uint32_t text_as_name(Resolver *resolver)
     return profile_add_name(resolver->profile, resolver->text->str, resolver->text->len);
 }
 
-static uint64_t make_method(Resolver *resolver, G_GNUC_UNUSED uint64_t key)
+/* Puts up to INTERNER_BATCH stacks of this chunk into the cache. */
+static void resolve_stacks(Resolver *resolver, const uint64_t *keys, size_t key_count)
 {
-    return g_array_set_size(resolver->methods, resolver->methods->len + 1)->len - 1;
-}
-
-static Frame name_frame(Resolver *resolver, uint64_t key, FrameType type)
-{
-    JfrValue method = jfr_chunk_constant(resolver->chunk, resolver->method_type, key);
-    GString *class_name = g_string_truncate(resolver->text, 0);
-    /* async-profiler keeps the library of a C function where a class would be. */
-    if (frame_type_is_java(type) || (type == FRAME_NATIVE && !resolver->native_means_c)) {
-        jfr_append_text(jfr_get(jfr_get(method, "type"), "name"), class_name);
-        java_class_restyle(class_name, resolver->collector->query->style);
+    KeyTable *cache = &resolver->caches[CACHE_STACKS];
+    StackShape shapes[INTERNER_BATCH];
+    uint64_t added_keys[INTERNER_BATCH];
+    size_t count = 0;
+    for (size_t i = 0; i < key_count; i++) {
+        shapes[count] = frame_reader_add(resolver->frames, keys[i]);
+        resolver->too_deep |= shapes[count].depth > MAX_STACK_DEPTH;
+        if (shapes[count].is_added)
+            added_keys[count++] = keys[i];
+        else
+            key_table_set(cache, keys[i], NOT_INTERNED | CACHED);
     }
-    jfr_text(jfr_get(method, "name"), resolver->method_name);
-    resolver->lacked_key |= !method.at;
-    const char *name = method.at ? resolver->method_name->str : "unknown";
-    return java_frame(resolver->profile, class_name, name, type);
-}
-
-/* A Java method has one name however it was compiled. */
-static uint32_t make_frame(Resolver *resolver, const Method *method, uint64_t key, FrameType type)
-{
-    for (FrameType other = 0; frame_type_is_java(type) && other < FRAME_TYPE_COUNT; other++) {
-        if (method->frames[other] && frame_type_is_java(other)) {
-            Frame frame = *profile_frame(resolver->profile, method->frames[other] - 1);
-            frame.type = type;
-            return profile_add_frame(resolver->profile, frame);
-        }
+    InternerEntry entries[INTERNER_BATCH];
+    const uint32_t *frames = frame_reader_take(resolver->frames);
+    for (size_t i = 0; i < count; frames += shapes[i++].depth) {
+        entries[i] = (InternerEntry){frames, shapes[i].depth * sizeof *frames};
+        /* async-profiler leaves the flag alone and adds a frame. */
+        if (shapes[i].depth &&
+            profile_frame(resolver->profile, *frames)->name == resolver->cut_root)
+            shapes[i].is_truncated = true;
     }
-    return profile_add_frame(resolver->profile, name_frame(resolver, key, type));
-}
-
-static Method *find_method(Resolver *resolver, uint64_t key)
-{
-    if (key >= MAX(resolver->small_key_limit, resolver->methods_by_key->len)) {
-        uint32_t index = (uint32_t)cached(resolver, CACHE_METHODS, key, make_method);
-        return &g_array_index(resolver->methods, Method, index);
+    interner_add_batch(&resolver->profile->stacks, entries, count);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t flags = shapes[i].is_truncated ? ROW_TRUNCATED : 0;
+        key_table_set(cache, added_keys[i], entries[i].number | CACHED | flags << FLAGS_SHIFT);
     }
-    if (key >= resolver->methods_by_key->len)
-        g_array_set_size(resolver->methods_by_key, (guint)key + 1);
-    return &g_array_index(resolver->methods_by_key, Method, key);
-}
-
-static uint32_t find_frame(Resolver *resolver, uint64_t key, uint64_t raw_type)
-{
-    FrameType type = raw_type < FRAME_TYPE_COUNT ? (FrameType)raw_type : FRAME_JIT;
-    Method *method = find_method(resolver, key);
-    if (!method->frames[type])
-        method->frames[type] = make_frame(resolver, method, key, type) + 1;
-    return method->frames[type] - 1;
-}
-
-static uint32_t resolve_frame(Resolver *resolver, RawFrame raw)
-{
-    uint32_t plain = find_frame(resolver, raw.method, raw.type);
-    if (!resolver->collector->query->locations)
-        return plain;
-    Frame frame = *profile_frame(resolver->profile, plain);
-    frame.line = (int32_t)raw.line;
-    frame.bci = (int32_t)raw.bci;
-    return profile_add_frame(resolver->profile, frame);
-}
-
-static RawFrame next_usual_frame(Cursor *cursor)
-{
-    RawFrame frame;
-    frame.method = jfr_varint(cursor);
-    frame.line = jfr_varint(cursor);
-    frame.bci = jfr_varint(cursor);
-    frame.type = jfr_small_varint(cursor);
-    return frame;
-}
-
-/* Fills `frames` from its end, for as long as the frames are short, and returns how many are left.
- * It finds the ends of a frame's four varints at once, and does not decode line and index. */
-static size_t resolve_short_frames(Resolver *resolver, Cursor *cursor, uint32_t *frames,
-                                   size_t left)
-{
-    const uint8_t *at = cursor->at;
-    for (; left && cursor->end - at >= 16; left--) {
-        uint32_t ends = (uint32_t)jfr_varint_ends(jfr_continuations(at)) & 0xffff;
-        uint32_t from_third = ends & (ends - 1);
-        from_third &= from_third - 1;
-        if (G_UNLIKELY(!(from_third & (from_third - 1))))
-            break;
-        const uint8_t *type = at + __builtin_ctz(from_third) + 1;
-        if (G_UNLIKELY(*type >= FRAME_TYPE_COUNT))
-            break;
-        uint64_t key = jfr_varint_unchecked(&at);
-        const GArray *known = resolver->methods_by_key;
-        uint32_t frame = key < known->len ? g_array_index(known, Method, key).frames[*type] : 0;
-        frames[left - 1] = G_LIKELY(frame) ? frame - 1 : find_frame(resolver, key, *type);
-        at = type + 1;
-    }
-    cursor->at = at;
-    return left;
-}
-
-static RawFrame next_frame_by_name(JfrMembers *frames)
-{
-    JfrValue frame = {0};
-    jfr_members_next(frames, &frame);
-    return (RawFrame){
-        jfr_get(frame, "method").key, (uint64_t)jfr_integer(jfr_get(frame, "lineNumber")),
-        (uint64_t)jfr_integer(jfr_get(frame, "bytecodeIndex")), jfr_get(frame, "type").key};
 }
 
 static uint64_t make_stack(Resolver *resolver, uint64_t key)
 {
     resolver = owner_of(resolver, resolver->stack_type, key);
-    JfrValue stack = jfr_chunk_constant(resolver->chunk, resolver->stack_type, key);
-    JfrValue array = jfr_get(stack, "frames");
-    if (!array.at || !array.is_array)
-        return NOT_INTERNED;
-    JfrMembers members = jfr_members(array);
-    size_t depth = members.count;
-    if (depth > MAX_STACK_DEPTH) {
-        resolver->too_deep = true;
-        return NOT_INTERNED;
+    resolve_stacks(resolver, &key, 1);
+    return key_table_get(&resolver->caches[CACHE_STACKS], key);
+}
+
+void resolver_announce_stack(Resolver *resolver, uint64_t key)
+{
+    uint64_t index = key - resolver->stack_pool->first_key;
+    if (index < resolver->stack_pool->length)
+        g_array_index(resolver->announced, uint64_t, index / 64) |= UINT64_C(1) << index % 64;
+}
+
+void resolver_resolve_announced(Resolver *resolver)
+{
+    const KeyTable *pool = resolver->stack_pool;
+    uint64_t keys[INTERNER_BATCH];
+    size_t count = 0;
+    for (size_t word = 0; word < resolver->announced->len; word++) {
+        uint64_t *bits = &g_array_index(resolver->announced, uint64_t, word);
+        for (; *bits; *bits &= *bits - 1) {
+            KeySlot stack = key_table_slot(pool, word * 64 + (size_t)__builtin_ctzll(*bits));
+            if (!stack.value || key_table_get(&resolver->caches[CACHE_STACKS], stack.key))
+                continue;
+            for (size_t at = 0; at < STACK_PREFETCH_BYTES; at += 64)
+                __builtin_prefetch(resolver->chunk->data + stack.value + at, 0, 0);
+            keys[count++] = stack.key;
+            if (count == INTERNER_BATCH) {
+                resolve_stacks(resolver, keys, count);
+                count = 0;
+            }
+        }
     }
-    uint32_t *frames = (uint32_t *)g_array_set_size(resolver->frames, (guint)depth)->data;
-    if (resolver->usual_frames) {
-        Cursor cursor = members.cursor;
-        size_t left = resolver->collector->query->locations
-                          ? depth
-                          : resolve_short_frames(resolver, &cursor, frames, depth);
-        for (size_t i = left; i--;)
-            frames[i] = resolve_frame(resolver, next_usual_frame(&cursor));
-    } else {
-        for (size_t i = depth; i--;)
-            frames[i] = resolve_frame(resolver, next_frame_by_name(&members));
-    }
-    /* async-profiler leaves the flag alone and adds a frame. */
-    const Profile *profile = resolver->profile;
-    const char *root = depth ? profile_name(profile, profile_frame(profile, *frames)->name) : "";
-    bool truncated = jfr_integer(jfr_get(stack, "truncated")) || strcmp(root, "truncated") == 0;
-    return profile_add_stack(resolver->profile, frames, depth) |
-           (uint64_t)(truncated ? ROW_TRUNCATED : 0) << FLAGS_SHIFT;
+    resolve_stacks(resolver, keys, count);
 }
 
 static uint64_t make_thread(Resolver *resolver, uint64_t key)
@@ -344,18 +239,6 @@ static uint64_t make_thread(Resolver *resolver, uint64_t key)
                      jfr_integer(jfr_get(entry, "javaThreadId")), text_as_name(resolver),
                      resolver->collector->input_index};
     return profile_add_thread(resolver->profile, thread);
-}
-
-void resolver_prefetch(const Resolver *resolver, uint64_t soon, uint64_t later)
-{
-    if (!resolver->stack_type)
-        return;
-    key_map_prefetch(&resolver->caches[CACHE_STACKS], later);
-    key_map_prefetch(&g_array_index(resolver->chunk->pools, KeyMap, resolver->stack_type->index),
-                     later);
-    const uint8_t *stack = jfr_chunk_constant(resolver->chunk, resolver->stack_type, soon).at;
-    for (size_t line = 0; stack && line < 4; line++)
-        __builtin_prefetch(stack + 64 * line);
 }
 
 bool resolver_locate(Resolver *resolver, uint64_t stack_key, uint64_t thread_key, Row *row)

@@ -13,8 +13,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Resolver, resolver_free)
 /* Its pools must have been read. A chunk with settings begins a new session of its recorder. */
 void resolver_enter(Resolver *resolver, const JfrChunk *chunk, bool new_session);
 
-/* Stacks are wanted in no order, so each would be a wait for memory. These are keys to come. */
-void resolver_prefetch(const Resolver *resolver, uint64_t soon, uint64_t later);
+/* Events ask for stacks in no order, so each would be a wait for memory. Those that are announced
+ * are resolved together, in the order of the file, which is that of their methods and names too. */
+void resolver_announce_stack(Resolver *resolver, uint64_t key);
+void resolver_resolve_announced(Resolver *resolver);
 
 /* Sets the row's stack, thread and ROW_TRUNCATED. False if the chunk has no such stack. */
 bool resolver_locate(Resolver *resolver, uint64_t stack_key, uint64_t thread_key, Row *row);

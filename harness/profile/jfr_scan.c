@@ -6,12 +6,22 @@
 #include "profile/jfr_spans.h"
 
 enum {
-    DIRECT_TYPE_IDS = 512,
+    DIRECT_TYPE_IDS = 4096,
+    CHUNK_BYTES_PER_RECENT_SAMPLE = 1024,
+    MAX_RECENT_SAMPLES = 1 << 14,
     FIRST_SLOT_COUNT = 1024,
-    WANTED = 0x80, /* beside a Source, in a route */
+    SHORT_TYPE_IDS = 0x80,
+    /* A route is a Source with these flags. */
+    SOURCE_BITS = 0x3f,
+    BY_KEYS = 0x40,
+    WANTED = 0x80,
     /* A short record, and the words that are loaded from near its end. */
     SHORT_RECORD_REACH = 128 + 32,
-    PREFETCH_DISTANCE = 1024,
+    PREFETCH_DISTANCE = 4096,
+    /* See walk_two_lanes. */
+    LANE_BYTES = 2048,
+    GUESS_BYTES = 64,
+    RUN_RECORDS = 4,
 };
 
 /* For the first N bytes of two words. */
@@ -42,6 +52,7 @@ typedef struct {
     uint8_t source_routes[SOURCE_COUNT];
     uint8_t routes[DIRECT_TYPE_IDS]; /* the same by type id */
     unsigned sources_seen;
+    bool short_ids_seen[SHORT_TYPE_IDS];
     int64_t from_ticks;
     int64_t to_ticks;
     int64_t ready_ticks;
@@ -64,6 +75,7 @@ void scan_free(Scan *scan)
         return;
     g_free(scan->groups);
     g_free(scan->slots);
+    g_free(scan->recent);
     g_array_unref(scan->batches);
     g_array_unref(scan->addresses);
     g_array_unref(scan->settings);
@@ -150,9 +162,9 @@ static void prepare(Pass *pass)
         Plan *plan = &pass->plans[source];
         *plan = plan_source(source, type, pass->has_bounds || pass->time_shapes_groups,
                             query->threads || rules->spans);
-        if (pass->time_shapes_groups || source == SOURCE_SETTING)
-            plan->key_count = 0;
-        pass->source_routes[source] = source | (is_wanted(query, source) ? WANTED : 0);
+        bool by_keys = plan->key_count && !pass->time_shapes_groups && source != SOURCE_SETTING;
+        pass->source_routes[source] =
+            source | (is_wanted(query, source) ? WANTED | (by_keys ? BY_KEYS : 0) : 0);
         if (type->id < DIRECT_TYPE_IDS)
             pass->routes[type->id] = pass->source_routes[source];
     }
@@ -257,10 +269,24 @@ static inline size_t offset_after(uint64_t ends, unsigned count)
     return (size_t)__builtin_ctzll(without_lowest_bits(ends, count - 1) | UINT64_C(1) << 32) + 1;
 }
 
-static inline void add_addition(Scan *scan, Addition addition)
+/* What one sample adds. */
+typedef struct {
+    uint32_t group; /* its index + 1 */
+    uint64_t value;
+} Addition;
+
+static inline void add_times(Scan *scan, Addition addition, uint64_t times)
 {
-    scan->groups[addition.group - 1].samples += addition.samples;
-    scan->groups[addition.group - 1].value += addition.value;
+    Group *group = &scan->groups[addition.group - 1];
+    group->samples += times * (group->source == SOURCE_WALL ? (uint32_t)addition.value : 1);
+    group->value += times * addition.value;
+}
+
+static inline void settle(Scan *scan, RecentSample *recent)
+{
+    if (recent->repeats)
+        add_times(scan, (Addition){recent->group, recent->value}, recent->repeats);
+    recent->repeats = 0;
 }
 
 /* Nearly every sample has keys that an earlier one had. Their bytes then lead to its group without
@@ -286,26 +312,32 @@ static Addition take_by_keys(Pass *pass, Source source, const uint8_t *at, const
     }
     uint64_t bytes = load_little_endian(at + key_start) & byte_masks[key_end - key_start][0];
     KeyMap *known = &pass->scan->groups_by_bytes[source];
-    Addition addition = {(uint32_t)key_map_get(known, bytes),
-                         source == SOURCE_WALL ? (uint32_t)value : 1, value};
+    Addition addition = {(uint32_t)key_map_get(known, bytes), value};
     if (G_LIKELY(addition.group))
-        add_addition(pass->scan, addition);
+        add_times(pass->scan, addition, 1);
     else if ((addition.group = take_record(pass, source, at, end)))
         key_map_set(known, bytes, addition.group);
     return addition;
 }
 
-/* Most samples even equal a recent one in everything after their time, and then add the same.
+static inline bool is_within_bounds(const Pass *pass, const uint8_t *time)
+{
+    int64_t ticks = (int64_t)jfr_varint_unchecked(&time);
+    return ticks >= pass->from_ticks && ticks <= pass->to_ticks;
+}
+
+/* Most samples even equal a recent one in everything after their time, and then are only counted.
  * SHORT_RECORD_REACH bytes must be readable. */
-__attribute__((always_inline)) static inline void take_sample(Pass *pass, Source source,
+__attribute__((always_inline)) static inline void take_sample(Pass *pass, Scan *scan, Source source,
                                                               const uint8_t *at, const uint8_t *end)
 {
-    const uint8_t *rest = at;
-    int64_t ticks = (int64_t)jfr_varint_unchecked(&rest);
-    if (G_UNLIKELY(pass->has_bounds) && (ticks < pass->from_ticks || ticks > pass->to_ticks))
+    if (G_UNLIKELY(pass->has_bounds) && !is_within_bounds(pass, at))
         return;
+    uint64_t stops = ~load_little_endian(at) & JFR_CONTINUATION_BITS;
+    const uint8_t *rest =
+        at + (stops ? (unsigned)__builtin_ctzll(stops) / 8 + 1 : JFR_MAX_VARINT_SIZE);
     size_t size = (size_t)(end - rest);
-    if (size >= G_N_ELEMENTS(byte_masks)) {
+    if (G_UNLIKELY(size >= G_N_ELEMENTS(byte_masks))) {
         take_by_keys(pass, source, at, end);
         return;
     }
@@ -313,44 +345,112 @@ __attribute__((always_inline)) static inline void take_sample(Pass *pass, Source
     uint64_t low = load_little_endian(rest) & byte_masks[size][0];
     uint64_t high =
         (load_little_endian(rest + 8) & byte_masks[size][1]) | (uint64_t)(size << 8 | source) << 48;
-    RecentSample *recent = &pass->scan->recent[hash_pair(low, high) % RECENT_SAMPLES];
+    RecentSample *recent = &scan->recent[hash_pair(low, high) & (scan->recent_count - 1)];
     if (G_LIKELY(recent->low == low && recent->high == high)) {
-        add_addition(pass->scan, recent->addition);
+        if (G_UNLIKELY(++recent->repeats == UINT32_MAX))
+            settle(scan, recent);
         return;
     }
     Addition addition = take_by_keys(pass, source, at, end);
-    if (addition.group)
-        *recent = (RecentSample){low, high, addition};
+    if (addition.group) {
+        settle(scan, recent);
+        *recent = (RecentSample){low, high, addition.group, 0, addition.value};
+    }
 }
 
-__attribute__((always_inline)) static inline void
-route_record(Pass *pass, uint8_t route, const uint8_t *at, const uint8_t *end, bool has_slack)
+/* Nearly all samples have a size and a type of one byte each. */
+static inline bool is_short(const uint8_t *record)
 {
-    Source source = route & ~WANTED;
-    if (has_slack && pass->plans[source].key_count)
-        take_sample(pass, source, at, end);
-    else
-        take_record(pass, source, at, end);
+    return (size_t)record[0] - 2 < 0x80 - 2 && record[1] < SHORT_TYPE_IDS;
 }
 
-/* Goes through records whose size and type are a byte each, as nearly all samples' are, with no
- * check against the chunk's end: they must begin before `limit`. */
+/* Takes short records, with no check against the chunk's end: they must begin before `limit`. */
+__attribute__((noinline)) static const uint8_t *take_short_records(Pass *pass, const uint8_t *at,
+                                                                   const uint8_t *limit)
+{
+    Scan *scan = pass->scan;
+    while (at < limit && G_LIKELY(is_short(at))) {
+        const uint8_t *end = at + at[0];
+        size_t id = at[1];
+        uint8_t route = pass->routes[id];
+        __builtin_prefetch(at + PREFETCH_DISTANCE);
+        pass->short_ids_seen[id] = true;
+        if (route & BY_KEYS)
+            take_sample(pass, scan, route & SOURCE_BITS, at + 2, end);
+        else if (G_UNLIKELY(route & WANTED))
+            take_record(pass, route & SOURCE_BITS, at + 2, end);
+        at = end;
+    }
+    return at;
+}
+
+/* A walk that passes over the records of one type, and notes the other short ones. */
+typedef struct {
+    const uint8_t *at;
+    const uint8_t **next_other;
+} Lane;
+
+static inline bool advance(Lane *lane, uint8_t id)
+{
+    const uint8_t *at = lane->at;
+    if (G_UNLIKELY(at[1] != id || (int8_t)at[0] < 2)) {
+        if (!is_short(at))
+            return false;
+        *lane->next_other++ = at;
+    }
+    __builtin_prefetch(at + PREFETCH_DISTANCE);
+    lane->at += at[0];
+    return true;
+}
+
+static void take_others(Pass *pass, const uint8_t **others, const Lane *lane)
+{
+    for (; others < lane->next_other; others++)
+        take_short_records(pass, *others, *others + 1);
+}
+
+/* For a stretch that is mostly records of the unwanted type at `at`. Finding each needs the size of
+ * the last, which leaves the processor waiting. So a second lane walks on from a guess further
+ * ahead, and counts only if the first then arrives exactly there. */
+__attribute__((noinline)) static const uint8_t *walk_two_lanes(Pass *pass, const uint8_t *at)
+{
+    uint8_t id = at[1];
+    const uint8_t *guess = at + LANE_BYTES;
+    while (guess < at + LANE_BYTES + GUESS_BYTES &&
+           (guess[1] != id || !is_short(guess) || guess[guess[0] + 1] != id))
+        guess++;
+    const uint8_t *others[2][(LANE_BYTES + GUESS_BYTES) / 2 + 1];
+    Lane first = {at, others[0]};
+    Lane second = {guess, others[1]};
+    while (first.at < guess && second.at < guess + LANE_BYTES && advance(&first, id) &&
+           advance(&second, id))
+        continue;
+    while (first.at < guess && advance(&first, id))
+        continue;
+    take_others(pass, others[0], &first);
+    if (first.at != guess)
+        return first.at;
+    take_others(pass, others[1], &second);
+    return second.at;
+}
+
+static bool begins_unwanted_run(const Pass *pass, const uint8_t *at)
+{
+    uint8_t id = at[1];
+    for (int i = 0; i < RUN_RECORDS; i++, at += at[0])
+        if (!is_short(at) || at[1] != id)
+            return false;
+    return pass->short_ids_seen[id] && !(pass->routes[id] & WANTED);
+}
+
 static const uint8_t *walk_short_records(Pass *pass, const uint8_t *at, const uint8_t *limit)
 {
-    unsigned seen = 0;
-    while (at < limit) {
-        size_t size = at[0];
-        size_t id = at[1];
-        if (G_UNLIKELY(size - 2 >= 0x80 - 2 || id >= 0x80))
-            break;
-        __builtin_prefetch(at + PREFETCH_DISTANCE);
-        uint8_t route = pass->routes[id];
-        seen |= 1U << (route & ~WANTED);
-        if (route & WANTED)
-            route_record(pass, route, at + 2, at + size, true);
-        at += size;
+    while (at < limit && is_short(at)) {
+        if (limit - at > 2 * LANE_BYTES + GUESS_BYTES && begins_unwanted_run(pass, at))
+            at = walk_two_lanes(pass, at);
+        else
+            at = take_short_records(pass, at, at + MIN(limit - at, LANE_BYTES));
     }
-    pass->sources_seen |= seen;
     return at;
 }
 
@@ -364,25 +464,35 @@ static const uint8_t *walk(Pass *pass)
         size_t left = cursor_left(&records);
         bool has_slack = left > SHORT_RECORD_REACH;
         uint8_t route = route_of(pass, record.type_id);
-        pass->sources_seen |= 1U << (route & ~WANTED);
-        if (route & WANTED)
-            route_record(pass, route, record.payload.at, record.payload.end, has_slack);
+        Source source = route & SOURCE_BITS;
+        pass->sources_seen |= 1U << source;
+        if (route & BY_KEYS && has_slack)
+            take_sample(pass, pass->scan, source, record.payload.at, record.payload.end);
+        else if (route & WANTED)
+            take_record(pass, source, record.payload.at, record.payload.end);
         mapped_file_release_behind(chunk->contents, &released, record.payload.at);
         if (has_slack)
             records.at = walk_short_records(
                 pass, records.at, records.at + MIN(left - SHORT_RECORD_REACH, MAPPED_FILE_STRIDE));
     }
+    for (size_t id = 0; id < SHORT_TYPE_IDS; id++)
+        if (pass->short_ids_seen[id])
+            pass->sources_seen |= 1U << (pass->routes[id] & SOURCE_BITS);
+    for (size_t i = 0; i < pass->scan->recent_count; i++)
+        settle(pass->scan, &pass->scan->recent[i]);
     return records.at;
 }
 
-static void reset(Scan *scan)
+static void reset(Scan *scan, size_t chunk_size)
 {
     /* The next chunk is likely to need as many groups as the last. */
     size_t slot_count = FIRST_SLOT_COUNT;
     while (slot_count / 2 <= scan->group_count)
         slot_count *= 2;
-    if (scan->group_count)
-        memset(scan->recent, 0, sizeof scan->recent);
+    scan->recent_count = (size_t)1 << g_bit_storage(MIN(chunk_size / CHUNK_BYTES_PER_RECENT_SAMPLE,
+                                                        MAX_RECENT_SAMPLES - 1));
+    g_free(scan->recent);
+    scan->recent = g_new0(RecentSample, scan->recent_count);
     scan->group_count = 0;
     resize_groups(scan, slot_count);
     g_array_set_size(scan->batches, 0);
@@ -397,7 +507,7 @@ static void reset(Scan *scan)
 
 bool scan_chunk(Scan *scan, JfrChunk *chunk, const ScanRules *rules, GError **error)
 {
-    reset(scan);
+    reset(scan, chunk->header->size);
     Pass pass = {scan, chunk, rules};
     prepare(&pass);
     const uint8_t *stop = walk(&pass);

@@ -39,22 +39,13 @@ typedef struct {
     const GArray *spans;
 } ScanRules;
 
-/* What one sample adds. */
-typedef struct {
-    uint32_t group; /* its index + 1 */
-    uint32_t samples;
-    uint64_t value;
-} Addition;
-
 typedef struct {
     uint64_t low; /* its bytes after its time */
     uint64_t high;
-    Addition addition;
+    uint32_t group;   /* its index + 1 */
+    uint32_t repeats; /* that have not been added to the group yet */
+    uint64_t value;
 } RecentSample;
-
-enum {
-    RECENT_SAMPLES = 4096
-};
 
 typedef struct {
     Group *groups; /* in order of first sight */
@@ -70,7 +61,8 @@ typedef struct {
     size_t slot_count;
     KeyMap groups_by_bytes[SOURCE_COUNT]; /* an event's undecoded keys -> group index + 1 */
     KeyMap address_indices;
-    RecentSample recent[RECENT_SAMPLES];
+    RecentSample *recent;
+    size_t recent_count; /* a power of two */
 } Scan;
 
 Scan *scan_new(void);

@@ -17,8 +17,17 @@ typedef enum {
 
 enum {
     /* async-profiler puts at most 1000 samples in a batch. */
-    MAX_SPREAD_SAMPLES = 10000
+    MAX_SPREAD_SAMPLES = 10000,
+    MAX_WAITING_ROWS = 1 << 15,
 };
+
+/* A row whose stack and thread are still the chunk's keys. */
+typedef struct {
+    Row row;
+    uint64_t stack;
+    uint64_t thread;
+    int64_t time_ns;
+} WaitingRow;
 
 struct JfrViews {
     Collector *collector;
@@ -35,7 +44,8 @@ struct JfrViews {
 
     const JfrChunk *chunk;
     bool runnable_means_cpu;
-    GArray *wanted_states; /* keys */
+    GArray *wanted_states;       /* keys */
+    GArray *waiting[VIEW_COUNT]; /* WaitingRow */
 };
 
 JfrViews *jfr_views_new(Collector *collector, const JfrFile *file, Window window)
@@ -48,6 +58,8 @@ JfrViews *jfr_views_new(Collector *collector, const JfrFile *file, Window window
     views->default_state =
         profile_add_name(collector->profile, "STATE_DEFAULT", strlen("STATE_DEFAULT"));
     views->wanted_states = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    for (View view = 0; view < VIEW_COUNT; view++)
+        views->waiting[view] = g_array_new(FALSE, FALSE, sizeof(WaitingRow));
     if (collector->query->states) {
         g_autofree char *capitals = g_ascii_strup(collector->query->states, -1);
         views->state_words = g_strsplit(capitals, ",", -1);
@@ -63,6 +75,8 @@ void jfr_views_free(JfrViews *views)
     resolver_free(views->resolver);
     leaks_clear(&views->leaks);
     g_array_unref(views->wanted_states);
+    for (View view = 0; view < VIEW_COUNT; view++)
+        g_array_unref(views->waiting[view]);
     g_strfreev(views->state_words);
     g_free(views->word_is_known);
     g_free(views);
@@ -75,12 +89,37 @@ static uint64_t nanoseconds_of(const JfrViews *views, uint64_t ticks)
     return factor == 1 ? ticks : (uint64_t)saturate_to_int64((double)ticks * factor);
 }
 
+static void collect_waiting_rows(JfrViews *views, View view)
+{
+    GArray *waiting = views->waiting[view];
+    if (waiting->len)
+        resolver_resolve_announced(views->resolver);
+    for (size_t next = 0; next < waiting->len;) {
+        Row rows[INTERNER_BATCH];
+        int64_t times_ns[INTERNER_BATCH];
+        size_t count = 0;
+        for (; count < INTERNER_BATCH && next < waiting->len; next++) {
+            const WaitingRow *one = &g_array_index(waiting, WaitingRow, next);
+            rows[count] = one->row;
+            times_ns[count] = one->time_ns;
+            if (resolver_locate(views->resolver, one->stack, one->thread, &rows[count]))
+                count++;
+        }
+        collector_add_batch(views->collector, view, rows, times_ns, count);
+    }
+    g_array_set_size(waiting, 0);
+}
+
 static void add_row(JfrViews *views, View view, const Group *group, Row row)
 {
     row.samples = group->samples;
-    if (row.samples && collector_wants(views->collector, view) &&
-        resolver_locate(views->resolver, group->stack, group->thread, &row))
-        collector_add(views->collector, view, row, group->time_ns);
+    if (!row.samples || !collector_wants(views->collector, view))
+        return;
+    resolver_announce_stack(views->resolver, group->stack);
+    WaitingRow waiting = {row, group->stack, group->thread, group->time_ns};
+    g_array_append_val(views->waiting[view], waiting);
+    if (views->waiting[view]->len == MAX_WAITING_ROWS)
+        collect_waiting_rows(views, view);
 }
 
 static void add_cpu_samples(JfrViews *views, View view, Sampler sampler, const Group *group,
@@ -88,8 +127,10 @@ static void add_cpu_samples(JfrViews *views, View view, Sampler sampler, const G
 {
     if (sampler > views->best_sampler[view])
         return;
-    if (sampler < views->best_sampler[view])
+    if (sampler < views->best_sampler[view]) {
+        g_array_set_size(views->waiting[view], 0);
         collector_discard(views->collector, view);
+    }
     views->best_sampler[view] = sampler;
     add_row(views, view, group, row);
 }
@@ -248,14 +289,12 @@ void jfr_views_add_chunk(JfrViews *views, const JfrChunk *chunk, const Scan *sca
     views->runnable_means_cpu = jfr_runnable_means_cpu(&views->settings, chunk);
     resolver_enter(views->resolver, chunk, scan->sources_seen >> SOURCE_SETTING & 1);
     choose_states(views);
-    for (size_t i = 0; i < scan->group_count; i++) {
-        if (i + 8 < scan->group_count)
-            resolver_prefetch(views->resolver, scan->groups[i + 4].stack,
-                              scan->groups[i + 8].stack);
+    for (size_t i = 0; i < scan->group_count; i++)
         add_group(views, &scan->groups[i]);
-    }
     for (size_t i = 0; i < scan->batches->len; i++)
         spread_batch(views, &g_array_index(scan->batches, HeldEvent, i));
+    for (View view = 0; view < VIEW_COUNT; view++)
+        collect_waiting_rows(views, view);
     if (scan->addresses->len)
         follow_addresses(views, scan);
 }

@@ -1,5 +1,7 @@
 #include "profile/profile.h"
 
+#include "base/cursor.h"
+
 Profile *profile_new(GPtrArray *inputs)
 {
     Profile *profile = g_new0(Profile, 1);
@@ -45,6 +47,35 @@ uint32_t profile_add_name(Profile *profile, const char *text, size_t length)
         return interner_add(&profile->names, name->str, length + 1);
     g_autofree char *repaired = g_utf8_make_valid(name->str, (gssize)length);
     return interner_add(&profile->names, repaired, strlen(repaired) + 1);
+}
+
+static bool is_plain_ascii(const GString *text)
+{
+    uint64_t bits = 0;
+    size_t at = 0;
+    for (; at + sizeof bits <= text->len; at += sizeof bits)
+        bits |= load_little_endian((const uint8_t *)text->str + at);
+    for (; at < text->len; at++)
+        bits |= (uint8_t)text->str[at];
+    return !(bits & 0x8080808080808080U) && strlen(text->str) == text->len;
+}
+
+void profile_add_names(Profile *profile, GString *const *texts, uint32_t *names, size_t count)
+{
+    InternerEntry entries[INTERNER_BATCH];
+    uint32_t *results[INTERNER_BATCH];
+    size_t plain = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (is_plain_ascii(texts[i])) {
+            results[plain] = &names[i];
+            entries[plain++] = (InternerEntry){texts[i]->str, texts[i]->len + 1};
+        } else {
+            names[i] = profile_add_name(profile, texts[i]->str, texts[i]->len);
+        }
+    }
+    interner_add_batch(&profile->names, entries, plain);
+    for (size_t i = 0; i < plain; i++)
+        *results[i] = entries[i].number;
 }
 
 uint32_t profile_add_frame(Profile *profile, Frame frame)

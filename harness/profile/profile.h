@@ -108,6 +108,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
 
 /* Ill-formed UTF-8 is repaired, so every name is valid. It may still hold control characters. */
 uint32_t profile_add_name(Profile *profile, const char *text, size_t length);
+/* The same, faster, for up to INTERNER_BATCH names. */
+void profile_add_names(Profile *profile, GString *const *texts, uint32_t *names, size_t count);
 uint32_t profile_add_frame(Profile *profile, Frame frame);
 uint32_t profile_add_stack(Profile *profile, const uint32_t *frames, size_t depth);
 /* From an array of frames that is leaf first, which it turns round. */

@@ -3,6 +3,7 @@
 # and 1 GB: Pulsar's, which are mostly constant pools, and ones made here that are mostly events.
 # LARGE_MB=0 leaves out the largest, which take most of the time.
 set -euo pipefail
+shopt -s inherit_errexit
 cd "$(dirname "$0")/../.."
 ours=build/pprof-cluster
 jfrconv=(java -Xss2m -jar build/tools/jfr-converter.jar)
@@ -11,17 +12,23 @@ large_mb=${LARGE_MB:-1000}
 work=$(mktemp -d build/bench-flamegraphs.XXXXXX)
 trap 'rm -r "$work"' EXIT
 
-# measure RUNS COMMAND... prints the median seconds and the peak KiB. A first run warms the cache.
+# measure RUNS COMMAND... prints the median seconds and the peak KiB. A first run warms the cache,
+# and is the only one if RUNS is 1.
 measure() {
-    command time -f %M -o "$work/peak" "${@:2}" >/dev/null 2>&1
-    hyperfine --shell none --runs "$1" --export-json "$work/times.json" "${*:2}" >/dev/null 2>&1
-    echo "$(jq '.results[0].median' "$work/times.json") $(<"$work/peak")"
+    command time -f '%e %M' -o "$work/first" "${@:2}" >/dev/null
+    local seconds peak
+    read -r seconds peak <"$work/first"
+    if (($1 > 1)); then
+        hyperfine --shell none --runs "$1" --export-json "$work/times.json" "${*:2}" &>/dev/null
+        seconds=$(jq '.results[0].median' "$work/times.json")
+    fi
+    echo "$seconds $peak"
 }
 
-# row FILE TASK OUR-SECONDS OUR-KIB THEIR-SECONDS THEIR-KIB
+# row FILE TASK OURS THEIRS, where the last two are "SECONDS KIB"
 row() {
-    awk -v file="$(basename "$1" .jfr)" -v bytes="$(stat -c %s "$1")" -v task="$2" -v ours="$3" \
-        -v our_peak="$4" -v theirs="$5" -v their_peak="$6" 'BEGIN {
+    awk -v file="$(basename "$1" .jfr)" -v bytes="$(stat -c %s "$1")" -v task="$2" \
+        -v ours="${3% *}" -v our_peak="${3#* }" -v theirs="${4% *}" -v their_peak="${4#* }" 'BEGIN {
         printf "%-13s %6.0f  %-10s %8.1f %9.0f %6.1fx %8.1f %8.0f %6.1fx\n", file, bytes / 1e6, task,
             ours * 1000, theirs * 1000, theirs / ours, our_peak / 1024, their_peak / 1024,
             their_peak / our_peak
@@ -30,25 +37,25 @@ row() {
 
 # one_graph FILE VIEW RUNS
 one_graph() {
-    local figures
-    read -ra figures <<<"$(measure $((3 * $3)) "$ours" convert "--$2" "$1" "$work/ours.html") \
-        $(measure "$3" "${jfrconv[@]}" "--$2" "$1" "$work/theirs.html")"
-    row "$1" "--$2" "${figures[@]}"
+    local our_figures their_figures
+    our_figures=$(measure $((3 * $3)) "$ours" convert "--$2" "$1" "$work/ours.html")
+    their_figures=$(measure "$3" "${jfrconv[@]}" "--$2" "$1" "$work/theirs.html")
+    row "$1" "--$2" "$our_figures" "$their_figures"
 }
 
 # jfrconv needs a process for each of the twelve; its time is their sum, and its peak their largest.
 all_graphs() {
-    local view split figures
+    local view split our_figures their_figures
     for view in cpu wall alloc lock; do
         for split in "" --threads --classify; do
             command time -f '%e %M' -a -o "$work/twelve" \
                 "${jfrconv[@]}" "--$view" ${split:+"$split"} "$1" "$work/theirs.html" >/dev/null
         done
     done
-    read -ra figures <<<"$(measure $((3 * $2)) "$ours" flamegraphs "$1") \
-        $(awk '{ sum += $1; if ($2 > peak) peak = $2 } END { print sum, peak }' "$work/twelve")"
+    their_figures=$(awk '{ sum += $1; if ($2 > peak) peak = $2 } END { print sum, peak }' "$work/twelve")
     rm "$work/twelve"
-    row "$1" "all twelve" "${figures[@]}"
+    our_figures=$(measure $((3 * $2)) "$ours" flamegraphs "$1")
+    row "$1" "all twelve" "$our_figures" "$their_figures"
 }
 
 # compare FILE RUNS

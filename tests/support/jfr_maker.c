@@ -95,13 +95,14 @@ static bool is_event(const char *name)
            (g_str_has_prefix(name, "jdk.") || g_str_has_prefix(name, "profiler."));
 }
 
-/* Frees the body. The size is padded to four bytes, as HotSpot pads it. */
+/* Frees the body. By default the size is padded to four bytes, as HotSpot pads it. */
 static size_t add_record(JfrMaker *maker, GString *body)
 {
     size_t offset = HEADER_SIZE + maker->records->len;
-    for (int i = 0; i < 4; i++)
-        g_string_append_c(maker->records,
-                          (char)(((body->len + 4) >> (7 * i) & 0x7f) | (i < 3 ? 0x80 : 0)));
+    size_t width = maker->style.short_sizes && body->len + 1 < 0x80 ? 1 : 4;
+    for (size_t i = 0; i < width; i++)
+        g_string_append_c(maker->records, (char)(((body->len + width) >> (7 * i) & 0x7f) |
+                                                 (i + 1 < width ? 0x80 : 0)));
     g_string_append_len(maker->records, body->str, (gssize)body->len);
     g_string_free(body, TRUE);
     return offset;

@@ -14,6 +14,7 @@ typedef struct {
     bool from_the_jdk;        /* without async-profiler's types, DEFAULT state and kernel frames */
     bool odd_layout;          /* fields in another order, with unknown ones among them */
     uint8_t state;
+    bool short_sizes; /* of one byte where that is enough, as async-profiler writes samples */
 } ChunkStyle;
 
 typedef struct JfrMaker JfrMaker;

@@ -42,7 +42,7 @@ Test(jfr_reader, varints_of_every_length_are_read_and_skipped)
         g_autoptr(GString) bytes = g_string_new(NULL);
         for (size_t i = 0; i < G_N_ELEMENTS(values); i++) {
             uint64_t bits = (uint64_t)g_rand_int(random) << 32 | g_rand_int(random);
-            values[i] = bits >> g_rand_int_range(random, round % 3 * 20, 64);
+            values[i] = bits >> g_rand_int_range(random, round % 4 * 12, 64);
             append_jfr_varint(bytes, values[i]);
             offsets[i + 1] = bytes->len;
         }
@@ -60,6 +60,27 @@ Test(jfr_reader, varints_of_every_length_are_read_and_skipped)
         jfr_skip_varints(&too_far, G_N_ELEMENTS(values) + 1);
         cr_assert(too_far.overrun);
     }
+}
+
+Test(jfr_reader, a_key_table_keeps_the_last_value_of_each_key_as_its_array_grows)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    KeyTable table = {0};
+    for (int round = 0; round < 20; round++) {
+        uint64_t expected[500] = {0};
+        key_table_reset(&table);
+        for (uint64_t value = 1; value < 400; value++) {
+            if (value % 50 == 0)
+                key_table_cover(&table, (uint64_t)g_rand_int_range(random, 0, 100), value);
+            uint64_t key = (uint64_t)g_rand_int_range(random, 0, G_N_ELEMENTS(expected));
+            key_table_set(&table, key, expected[key] = value);
+        }
+        bool agree = true;
+        for (uint64_t key = 0; key < G_N_ELEMENTS(expected); key++)
+            agree &= key_table_get(&table, key) == expected[key];
+        cr_assert(agree, "round %d", round);
+    }
+    key_table_clear(&table);
 }
 
 Test(jfr_reader, strings_of_every_encoding_become_utf8)

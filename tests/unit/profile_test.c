@@ -72,6 +72,39 @@ Test(profile, wide_keys_and_unknown_fields_do_not_derail_it)
     }
 }
 
+/* Their thread and stack look like the size and type of another such record. */
+static void add_misleading_events(JfrMaker *maker, GRand *random, int count)
+{
+    for (int i = 0; i < count; i++)
+        made_event(maker, "profiler.Free",
+                   "startTime=%d eventThread=%d stackTrace=profiler.Free address=%d",
+                   g_rand_int_range(random, 0, 20000), g_rand_int_range(random, 7, 9),
+                   g_rand_int_range(random, 0, 200));
+}
+
+Test(profile, every_sample_among_long_runs_of_other_events_counts_once)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(2);
+    g_autoptr(GString) file = g_string_new(NULL);
+    JfrMaker *maker = maker_with_stacks((ChunkStyle){.short_sizes = true});
+    int counts[2] = {0};
+    for (int run = 0; run < 2000; run++) {
+        add_misleading_events(maker, random, g_rand_int_range(random, 0, 40));
+        int stack = g_rand_int_range(random, 0, 2);
+        made_event(maker, "jdk.ExecutionSample", "stackTrace=%d", stack + 1);
+        counts[stack]++;
+        if (run % 300 == 0)
+            made_thread(maker, 1, keep(g_strnfill(200, 'x')));
+    }
+    made_event(maker, "profiler.Malloc", "stackTrace=1 size=8");
+    add_misleading_events(maker, random, 2000);
+    jfr_maker_finish(maker, file);
+    g_autoptr(Profile) profile = read_file(file, (Query){ONLY(VIEW_CPU)}, (Input){0});
+    cr_assert_str_eq(collapsed(profile, VIEW_CPU, (TreeShape){0}),
+                     keep(g_strdup_printf("A.one_[j] %d\nA.two_[j] %d\n", counts[0], counts[1])));
+    cr_assert(profile->available & VIEW_BIT(VIEW_NATIVEMEM));
+}
+
 Test(profile, a_key_means_what_its_own_chunk_says)
 {
     g_autoptr(GString) file = g_string_new(NULL);
