@@ -106,6 +106,8 @@ static bool write_graph(Conversion *conversion, const Profile *profile, const ch
     g_autoptr(CallTree) tree = call_tree_build(profile, profile->view, &conversion->request.shape);
     if (!tree->nodes->total)
         terminal_note("warning: no stack passes the filters, so %s is empty", output);
+    else if (tree->node_count == 1 && conversion->request.shape.skip)
+        terminal_note("warning: --skip drops every frame, so %s is empty", output);
     return graph_file_write(output, conversion->format, profile, tree, &conversion->options, error);
 }
 
@@ -131,7 +133,8 @@ static bool compare(Conversion *conversion, const char *const *paths, const char
 
 static char *output_in_folder(const Conversion *conversion, const char *folder, const char *input)
 {
-    g_autofree char *absolute = g_canonicalize_filename(input, NULL);
+    g_autofree char *absolute =
+        g_canonicalize_filename(strcmp(input, "-") == 0 ? "stdin" : input, NULL);
     g_autofree char *name = g_path_get_basename(absolute);
     g_autofree char *stem =
         g_file_test(input, G_FILE_TEST_IS_DIR) ? g_strdup(name) : path_without_extension(name);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/profile_options.h"
 #include "report/flame_graphs.h"
+#include "report/graph_file.h"
 
 static const Option set_options[] = {
     {"types", OPTION_TEXT, "LIST", "The views to draw, or 'all' (cpu,wall,alloc,lock,startup)"},
@@ -15,6 +16,7 @@ typedef struct {
     const Arguments *arguments;
     ProfileRequest request;
     GPtrArray *written;
+    GHashTable *drawn; /* a path without its extension -> the file whose pages are there */
     size_t failures;
 } Job;
 
@@ -57,31 +59,74 @@ static bool draw(Job *job, const char *path, GError **error)
     return true;
 }
 
+/* Files that differ only in their extension, as a recording and its export do, share a folder. */
+static bool draw_file(Job *job, const char *path, GError **error)
+{
+    if (strcmp(path, "-") == 0 ||
+        (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR)))
+        return fail_input(
+            error, "%s is not a file that pages can be put beside; save it as one, or use convert",
+            path);
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    g_autofree char *stem = path_without_extension(absolute);
+    const char *owner = g_hash_table_lookup(job->drawn, stem);
+    if (owner) {
+        terminal_note("warning: %s is left out, as its pages would replace those of %s; rename it "
+                      "to draw both",
+                      path, owner);
+        return true;
+    }
+    size_t before = job->written->len;
+    bool drawn = draw(job, path, error);
+    if (job->written->len > before)
+        g_hash_table_insert(job->drawn, g_steal_pointer(&stem), g_strdup(path));
+    return drawn;
+}
+
 /* One bad file does not keep the others from being drawn. */
+static void note_failure(Job *job, const GError *failure)
+{
+    if (!failure)
+        return;
+    terminal_note("%s", failure->message);
+    job->failures++;
+}
+
+/* A recording has more views than anything made from it. */
+static int recordings_first(const void *left, const void *right)
+{
+    const char *a = *(char *const *)left;
+    const char *b = *(char *const *)right;
+    int order = !strcasestr(a, ".jfr") - !strcasestr(b, ".jfr");
+    return order ? order : strcmp(a, b);
+}
+
 static bool draw_folder(Job *job, const char *folder, size_t *found, GError **error)
 {
     g_auto(GStrv) names = folder_list(folder, error);
-    for (char **name = names; name && *name; name++) {
+    if (!names)
+        return false;
+    qsort(names, g_strv_length(names), sizeof *names, recordings_first);
+    for (char **name = names; *name; name++) {
         g_autofree char *path = g_build_filename(folder, *name, NULL);
         g_autoptr(GError) failure = NULL;
         bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
         if (is_folder ? run_directory_exists(path) : profile_has_file_extension(path)) {
             ++*found;
-            draw(job, path, &failure);
+            (is_folder ? draw : draw_file)(job, path, &failure);
         } else if (is_folder && !g_file_test(path, G_FILE_TEST_IS_SYMLINK)) {
             draw_folder(job, path, found, &failure);
         }
-        if (failure) {
-            terminal_note("%s", failure->message);
-            job->failures++;
-        }
+        note_failure(job, failure);
     }
-    return names != NULL;
+    return true;
 }
 
 static bool draw_path(Job *job, const char *path, GError **error)
 {
-    if (!g_file_test(path, G_FILE_TEST_IS_DIR) || run_directory_exists(path))
+    if (!g_file_test(path, G_FILE_TEST_IS_DIR))
+        return draw_file(job, path, error);
+    if (run_directory_exists(path))
         return draw(job, path, error);
     size_t found = 0;
     return draw_folder(job, path, &found, error) && (found || fail_no_profiles(path, error));
@@ -111,9 +156,14 @@ static bool draw_operands(Job *job, GError **error)
     job->request.shape.total = !arguments_has(arguments, "counts");
     if (types && !parse_types(types, &query->views, error))
         return false;
-    for (const char *const *path = arguments_operands(arguments); *path; path++)
-        if (!draw_path(job, *path, error))
-            return false;
+    const char *const *paths = arguments_operands(arguments);
+    if (!paths[1] && !draw_path(job, *paths, error))
+        return false;
+    for (size_t i = 0; paths[1] && paths[i]; i++) {
+        g_autoptr(GError) failure = NULL;
+        draw_path(job, paths[i], &failure);
+        note_failure(job, failure);
+    }
     print_written(job);
     if (job->failures)
         return fail_input(error, "%zu of the files could not be drawn", job->failures);
@@ -123,7 +173,8 @@ static bool draw_operands(Job *job, GError **error)
 static bool run_flamegraphs(const Arguments *arguments, GError **error)
 {
     g_autoptr(GPtrArray) written = g_ptr_array_new_with_free_func(g_free);
-    Job job = {arguments, .written = written};
+    g_autoptr(GHashTable) owners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    Job job = {arguments, .written = written, .drawn = owners};
     bool drawn =
         profile_request_parse(arguments, &job.request, error) && draw_operands(&job, error);
     profile_request_clear(&job.request);

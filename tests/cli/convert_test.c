@@ -180,6 +180,26 @@ Test(convert, flamegraphs_draws_every_file_of_a_tree_despite_a_bad_one)
     cr_assert_str_eq(files_in("b-flamegraphs"), ALLOC_PAGES);
 }
 
+Test(convert, flamegraphs_draws_every_operand_despite_a_bad_one)
+{
+    assert_refused(PPROF_CLUSTER("flamegraphs", scratch_file("a.jfr", "nonsense"),
+                                 recording("b.jfr", "A.late")),
+                   "a.jfr is not a JFR");
+    cr_assert_str_eq(files_in("b-flamegraphs"), USUAL_PAGES);
+    assert_refused(PPROF_CLUSTER("flamegraphs", "-"),
+                   "- is not a file that pages can be put beside");
+}
+
+Test(convert, an_export_beside_a_recording_does_not_replace_its_pages)
+{
+    recording("tree/a.jfr", "A.late");
+    scratch_file("tree/a.collapsed", "B.other 1\n");
+    const char *said = output_of(
+        RUN("sh", "-c", "\"$0\" flamegraphs \"$1\" 2>&1", PROGRAM_PATH, scratch_path("tree")));
+    assert_contains(said, "a.collapsed is left out");
+    assert_contains(file_contents(scratch_path("tree/a-flamegraphs/cpu.html")), "A.late");
+}
+
 Test(convert, flamegraphs_of_a_run_cover_nodes_roles_the_cluster_and_start_up)
 {
     g_autoptr(json_t) result = json_of(PPROF_CLUSTER("flamegraphs", "--json", made_run()));
