@@ -4,6 +4,7 @@
 #include "verdict/validity.h"
 
 #define OTHER_CPU_LIMIT 0.20
+#define CATCH_UP_LIMIT 0.05
 #define EDGE_DOUBT_LIMIT 0.02
 
 G_GNUC_PRINTF(2, 3) static void warn(Results *results, const char *format, ...)
@@ -69,6 +70,23 @@ static void warn_of_count(Results *results)
              units_percent(share).text);
 }
 
+/* Where messages are counted as they are sent, delivering older ones is work that none stands for.
+ */
+static void warn_of_catching_up(Results *results)
+{
+    const json_t *work = run_data_manifest(results->data, "work");
+    double copies = fmax(json_get_number(work, "copies"), 1);
+    double shrinkage = -metrics_get(results->metrics, "work", "backlog_growth").value;
+    double messages = metrics_get(results->metrics, "work", "messages").value;
+    double in_flight = metrics_get(results->metrics, "work", "rate").value;
+    if (g_strcmp0(json_get_text(work, "messages"), json_get_text(work, "sent")) == 0 &&
+        shrinkage > copies * fmax(CATCH_UP_LIMIT * messages, in_flight))
+        warn(results,
+             "The consumers were catching up: the backlog fell by %s in the window, which adds to "
+             "the costs and to their latency.",
+             units_count(shrinkage).text);
+}
+
 static void repeat_texts(Results *results, const char *owner, const json_t *texts)
 {
     size_t i = 0;
@@ -84,6 +102,7 @@ void validity_add_warnings(Results *results)
     const RunData *data = results->data;
     warn_of_warmup(results);
     warn_of_count(results);
+    warn_of_catching_up(results);
     double other = metrics_get(results->metrics, "host", "cpu_other").value;
     if (other > OTHER_CPU_LIMIT)
         warn(results, "Work outside the cluster took %s of the host's CPUs.",

@@ -103,6 +103,15 @@ Test(validity, the_backlog_must_not_grow)
     expect_valid(fan_out);
 }
 
+Test(validity, a_backlog_that_falls_is_a_warning)
+{
+    g_autoptr(json_t) falling = results_of(with_slope("server-2", "backlog", 0, -500));
+    assert_contains(keep(json_to_text(json_object_get(falling, "warnings"), false)),
+                    "fell by 15,000");
+    g_autoptr(json_t) level = results_of(with_slope("server-2", "backlog", 0, -45));
+    cr_assert_eq(json_array_size(json_object_get(level, "warnings")), 0);
+}
+
 Test(validity, the_load_generator_must_have_room)
 {
     expect_problems(with_setting("environment.limits.client.cpus", "0.27"), "generator",
