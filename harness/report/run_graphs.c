@@ -42,6 +42,7 @@ static Profile *read_warmup(const RunData *data)
         input->from.ns = MIN(input->ready_ns, input->to.ns - 1) + 1;
     }
     Query query = {.style = diagnosis_query(data->jvm_watch).style,
+                   .threads = true,
                    .time_step_ns = data->time_step_ns,
                    .skip_unusable = true};
     for (size_t i = 0; i < G_N_ELEMENTS(shown_views); i++)
@@ -49,13 +50,14 @@ static Profile *read_warmup(const RunData *data)
     return profile_read(inputs, &query, NULL);
 }
 
-/* A pool's wait for work would dwarf the waits for locks, and is not in the run's figures. */
-static void drop_idle_parks(CallTree *tree, const Profile *profile)
+/* A graph leaves out what the run's figures do, since it divides them. */
+static void drop_rows(CallTree *tree, const Profile *profile,
+                      bool (*is_dropped)(const Profile *, const Row *))
 {
-    for (size_t i = 0; i < profile->views[VIEW_LOCK].rows->len; i++) {
-        const Row *row = profile_row(profile, VIEW_LOCK, i);
+    for (size_t i = 0; i < profile->views[tree->view].rows->len; i++) {
+        const Row *row = profile_row(profile, tree->view, i);
         uint32_t node = tree->row_nodes[i];
-        if (node == NO_NODE || !row_is_idle_park(profile, row))
+        if (node == NO_NODE || !is_dropped(profile, row))
             continue;
         uint64_t weight = tree->unit == UNIT_SAMPLES ? row->samples : row->value;
         tree->row_nodes[i] = NO_NODE;
@@ -79,8 +81,8 @@ static void add_part(Encoder *encoder, const Profile *profile, View view, const 
 {
     g_autoptr(CallTree) tree =
         call_tree_build(profile, view, &(TreeShape){.total = true, .roles = true, .input = input});
-    if (view == VIEW_LOCK)
-        drop_idle_parks(tree, profile);
+    if (view == VIEW_LOCK || view == VIEW_ALLOC)
+        drop_rows(tree, profile, view == VIEW_LOCK ? row_is_idle_park : row_is_of_recorder);
     const GArray *moments = profile->views[view].moments;
     SampleEncoding encoding = encoder->encoding;
     encoding.moments = has_times(tree, moments) ? moments : NULL;

@@ -19,9 +19,9 @@ static Figure from_source(double value, const char *source)
     return figure;
 }
 
-static Selection *samples_of(const RunData *data, const NodeData *node, View view)
+static Selection *allocations_of(const RunData *data, const NodeData *node)
 {
-    return selection_new(data->profile, view, &(TreeShape){.input = node->recording}, false);
+    return allocation_samples(data->profile, &(TreeShape){.input = node->recording});
 }
 
 static bool covers_window(const RunData *data, const NodeData *node)
@@ -43,7 +43,7 @@ static Figure allocation_by_counters(const RunData *data, const NodeData *node)
     SeriesFigure lasting = time_series_growth(node->allocation->bytes, data->window);
     if (lasting.reason)
         return figure_of(NAN);
-    g_autoptr(Selection) all = samples_of(data, node, VIEW_ALLOC);
+    g_autoptr(Selection) all = allocations_of(data, node);
     g_autoptr(Selection) brief =
         selection_subset(all, is_of_brief_thread, (ThreadAllocation *)node->allocation);
     double sampled_bytes = selection_value(brief, brief->total);
@@ -80,7 +80,7 @@ static Figure allocated_bytes(const RunData *data, const NodeData *node)
         figure = allocation_by_collections(data, node);
     if (figure_is_known(figure) || !covers_window(data, node))
         return figure;
-    g_autoptr(Selection) samples = samples_of(data, node, VIEW_ALLOC);
+    g_autoptr(Selection) samples = allocations_of(data, node);
     return samples->total.samples >= FEWEST_ALLOCATION_SAMPLES
                ? from_source(selection_value(samples, samples->total), "allocation samples")
                : figure;
@@ -93,7 +93,8 @@ static Figure lock_wait_seconds(const RunData *data, const NodeData *node)
                               node->name);
     if (!covers_window(data, node))
         return figure_unknown("the recording of %s does not cover the window", node->name);
-    g_autoptr(Selection) waits = samples_of(data, node, VIEW_LOCK);
+    g_autoptr(Selection) waits =
+        selection_new(data->profile, VIEW_LOCK, &(TreeShape){.input = node->recording}, false);
     if (waits->total.samples) {
         Figure figure = figure_of(jvm_lock_seconds(node->facts, waits));
         if (figure.value > 1.05 * selection_value(waits, waits->total))

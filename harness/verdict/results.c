@@ -190,8 +190,11 @@ static MethodCosts method_costs(const Results *results, const RoleData *role, Vi
                                 Grouping by, const char *metric)
 {
     MethodCosts costs = {.per_message = metrics_get(results->metrics, role->name, metric)};
-    g_autoptr(Selection) selection =
-        selection_new(results->data->profile, view, &(TreeShape){.role = role->name}, false);
+    const Profile *profile = results->data->profile;
+    const TreeShape shape = {.role = role->name};
+    g_autoptr(Selection) selection = view == VIEW_ALLOC
+                                         ? allocation_samples(profile, &shape)
+                                         : selection_new(profile, view, &shape, false);
     if (selection->total.samples) {
         costs.table = hot_table_build(selection, (HotOptions){by});
         costs.selection = g_steal_pointer(&selection);

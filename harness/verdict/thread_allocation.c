@@ -15,6 +15,27 @@ typedef struct {
     double bytes; /* allocated since the round before */
 } Round;
 
+static bool is_recorder_thread(const char *name)
+{
+    return name && g_str_has_prefix(name, "JFR ");
+}
+
+bool row_is_of_recorder(const Profile *profile, const Row *row)
+{
+    return is_recorder_thread(profile_name(profile, profile_thread(profile, row->thread)->name));
+}
+
+static bool is_of_program(const Profile *profile, const Row *row, G_GNUC_UNUSED void *unused)
+{
+    return !row_is_of_recorder(profile, row);
+}
+
+Selection *allocation_samples(const Profile *profile, const TreeShape *shape)
+{
+    g_autoptr(Selection) all = selection_new(profile, VIEW_ALLOC, shape, false);
+    return selection_subset(all, is_of_program, NULL);
+}
+
 static int compare_times(const void *left, const void *right)
 {
     const CounterReading *a = left;
@@ -136,6 +157,7 @@ static void watch_chunk(void *context, JfrChunk *chunk, const GArray *settings)
     watch->next->chunk(watch->next->context, chunk, settings);
     if (chunk->metadata->from_async_profiler)
         return;
+    g_autoptr(GString) name = g_string_new(NULL);
     JfrEvents events = jfr_chunk_events(chunk, names);
     for (JfrValue event; jfr_events_next(&events, &event);) {
         int64_t ticks = jfr_integer(jfr_get(event, "startTime"));
@@ -143,7 +165,10 @@ static void watch_chunk(void *context, JfrChunk *chunk, const GArray *settings)
         if (reading.time_ms + MARGIN_MS < watch->window.start_ms ||
             reading.time_ms - MARGIN_MS > watch->window.end_ms)
             continue;
-        reading.thread_id = jfr_integer(jfr_get(jfr_get(event, "thread"), "javaThreadId"));
+        JfrValue thread = jfr_get(event, "thread");
+        if (is_recorder_thread(jfr_text(jfr_get(thread, "javaName"), name)))
+            continue;
+        reading.thread_id = jfr_integer(jfr_get(thread, "javaThreadId"));
         reading.bytes = jfr_integer(jfr_get(event, "allocated"));
         g_array_append_vals(watch->readings, &reading, reading.thread_id > 0);
     }

@@ -200,7 +200,7 @@ typedef struct {
 } Recorded;
 
 /* Each second: CPU samples 3:1 in the window and all elsewhere outside it, a lock wait of 2 ms, an
- * idle park, and 1 MB on a thread's counter. */
+ * idle park, and 1 MB on a thread's counter. The recorder allocates too, which must not count. */
 static json_t *results_with_recording(Recorded recorded)
 {
     g_autoptr(GString) file = g_string_new(NULL);
@@ -224,6 +224,12 @@ static json_t *results_with_recording(Recorded recorded)
         if (recorded.has_counters)
             made_event(maker, "jdk.ThreadAllocationStatistics",
                        "startTime=300 thread=1 allocated=%d", (50 + second) * 1000000);
+        made_java_thread(maker, 3, "JFR Periodic Tasks", 12);
+        if (recorded.has_counters)
+            made_event(maker, "jdk.ThreadAllocationStatistics",
+                       "startTime=300 thread=3 allocated=%d", second * 300000);
+        made_event(maker, "jdk.ObjectAllocationInNewTLAB",
+                   "startTime=500 eventThread=3 stackTrace=2 objectClass=1 tlabSize=300000");
         for (int i = 0; i < recorded.allocation_samples; i++)
             made_event(maker, "jdk.ObjectAllocationInNewTLAB",
                        "startTime=500 eventThread=2 stackTrace=1 objectClass=1 allocationSize=16 "
