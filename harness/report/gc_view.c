@@ -99,8 +99,9 @@ json_t *gc_report_json(const GcReport *report, const GArray *percentiles)
     return object;
 }
 
-static void add_pause_lines(Table *table, const GcActivity *total, const GArray *percentiles)
+static void add_pause_lines(Table *table, const GcReport *report, const GArray *percentiles)
 {
+    const GcActivity *total = report->total;
     table_add(table, "Pauses");
     if (total->pause_reason) {
         table_add(table, "n/a: %s", total->pause_reason);
@@ -116,15 +117,18 @@ static void add_pause_lines(Table *table, const GcActivity *total, const GArray 
         g_string_append_printf(lengths, "%s %s, ", figures_percentile_name(percentile).text,
                                units_seconds(gc_pause_percentile_seconds(total, percentile)).text);
     }
-    table_add(table, "Pause length");
-    table_add(table, "%smax %s", lengths->str,
-              units_seconds(gc_pause_percentile_seconds(total, 100)).text);
+    if (total->pauses.count) {
+        table_add(table, "Pause length");
+        table_add(table, "%smax %s", lengths->str,
+                  units_seconds(gc_pause_percentile_seconds(total, 100)).text);
+    }
     table_add(table, "Time in GC");
     if (time_in_gc_reason(total))
         table_add(table, "n/a: %s", time_in_gc_reason(total));
     else
-        table_add(table, "%s of %s", units_percent(gc_paused_fraction(total)).text,
-                  units_seconds(total->observed_seconds).text);
+        table_add(table, "%s of %s%s", units_percent(gc_paused_fraction(total)).text,
+                  units_seconds(total->observed_seconds).text,
+                  report->jvms->len > 1 ? ", summed over the JVMs" : "");
 }
 
 static void add_allocation_line(Table *table, const GcReport *report)
@@ -153,7 +157,7 @@ static void print_overview(const GcReport *report, const GArray *percentiles)
     g_autoptr(Table) table = TABLE_NEW("", "");
     table_add(table, "Collector");
     table_add(table, "%s", total->collector ? total->collector : "not named");
-    add_pause_lines(table, total, percentiles);
+    add_pause_lines(table, report, percentiles);
     if (total->stalls.count > 0) {
         table_add(table, "Allocation stalls");
         table_add(table, "%s, %s in all, max %s", units_count(gc_stall_count(total)).text,

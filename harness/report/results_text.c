@@ -195,9 +195,11 @@ static void print_leads(const Results *results, FILE *out)
     const GPtrArray *findings = results->data->diagnosis->findings;
     for (size_t i = 0; i < MIN(findings->len, SHOWN_FINDINGS); i++) {
         const Check *finding = findings->pdata[i];
-        g_string_append_printf(lines, "\nFinding (%s) in %s: %s",
-                               check_outcome_names[finding->outcome], finding->input->node,
-                               finding->title);
+        g_string_append_printf(lines, "\nFinding (%s) in %s", check_outcome_names[finding->outcome],
+                               finding->input->node);
+        if (finding->also_in->len)
+            g_string_append_printf(lines, " and %u more", finding->also_in->len);
+        g_string_append_printf(lines, ": %s", finding->title);
     }
     if (lines->len)
         print_line(out, "%s", lines->str);

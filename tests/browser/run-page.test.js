@@ -57,6 +57,7 @@ test("the sections below have latency, hot methods, logs, settings and the comma
     );
     assert.match(await driver.text("#latency"), /100 messages from 0:02 to 0:12/);
     assert.match(await driver.text(".hot.cpu"), /App.late 300 µs 75.0% App.early 100 µs 25.0%/);
+    assert.doesNotMatch(await driver.text(".hot.cpu"), /few samples/);
     assert.match(
         await driver.text("#logs"),
         /3 lines of 2 kinds.* Disk - write 7 took 12 ms store-1, store-2 2 1 error <\/script><img src=x> store-2 1 n\/a/,
@@ -112,7 +113,9 @@ test("a drag shows the flame graph of its range, also in the warm-up, and a link
 test("a JVM's recording gives allocations in bytes for each message, and its start-up", async (t) => {
     const recording = scratchFile("app.jfr");
     const program = sourcePath("tests/programs/report/Littering.java");
-    const [ready_ms, end_ms] = String(execFileSync("java", [program, recording]))
+    // Small buffers give enough samples for a figure, however busy the machine.
+    const flags = ["-XX:-ResizeTLAB", "-XX:TLABSize=32k"];
+    const [ready_ms, end_ms] = String(execFileSync("java", [...flags, program, recording]))
         .split(" ")
         .map(Number);
     const node = { role: "front", node: "front-1" };

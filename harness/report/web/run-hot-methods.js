@@ -20,6 +20,8 @@ const GROUPINGS = {
     pool: ["Threads", "Thread pool"],
 };
 const COSTLIEST_METHODS = 5;
+/** Below this, a share can be off by over 10 points. */
+const FEW_SAMPLES = 100;
 
 /** The package follows the name, so that it is what a narrow column cuts off.
  * @param {string} name @param {(() => void) | null} click */
@@ -97,7 +99,9 @@ function hotPanel({ costOf, colorOf }, flames, { role, ...views }, view) {
     const basis = `${amount(1)} ${cost ? "per message" : "in all"}, from ${counted(data.samples, "sample")}`;
     const heading = element("h3", {}, title, " ", element("small", {}, basis));
     const controls = element("div", { class: "controls" }, heading, choice.element);
-    return element("div", { class: `hot ${view}` }, controls, host);
+    const doubt = `So few samples only hint at how the total divides. Measure for longer, or lower the profiler's ${view === "cpu" ? "interval" : "alloc"} option.`;
+    const caution = data.samples < FEW_SAMPLES ? remark(doubt) : "";
+    return element("div", { class: `hot ${view}` }, controls, host, caution);
 }
 
 /** @param {Report} report @param {RunFlames} flames */
