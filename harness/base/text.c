@@ -70,3 +70,13 @@ char *text_printable_lines(const char *text)
 {
     return escape_controls(text, true);
 }
+
+void text_print_line(FILE *out, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *line = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *printable = text_printable_lines(line);
+    fprintf(out, "%s\n", printable);
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdio.h>
 
 /* "; did you mean 'X'?" for the candidate nearest to a misspelt word, or "" if none is near.
  * `candidates` ends with NULL. */
@@ -12,3 +13,6 @@ char *text_printable(const char *text);
 
 /* The same for a message of several lines: newlines and tabs stay. */
 char *text_printable_lines(const char *text);
+
+/* Prints such a message, and a newline. */
+void text_print_line(FILE *out, const char *format, ...) G_GNUC_PRINTF(2, 3);

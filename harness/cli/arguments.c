@@ -91,9 +91,11 @@ static bool read_words(Arguments *arguments, const Command *command, int argc, c
 
     optind = 0;
     opterr = 0;
+    const Option *open_list = NULL;
     for (int code; (code = getopt_long(argc, argv, letters->str, long_forms, NULL)) != -1;) {
-        const Option *option = option_of_code(options, code);
-        if (code == OPERAND_CODE)
+        const Option *option = code == OPERAND_CODE ? open_list : option_of_code(options, code);
+        open_list = option && option->kind == OPTION_WORDS ? option : NULL;
+        if (code == OPERAND_CODE && !option)
             g_ptr_array_add(arguments->operands, g_strdup(optarg));
         else if (!option)
             return refuse_option(command, options, argv[optind - 1], error);

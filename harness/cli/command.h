@@ -10,6 +10,7 @@ typedef enum {
     OPTION_FLAG,
     OPTION_TEXT,    /* given twice, the last counts */
     OPTION_LIST,    /* may be given many times */
+    OPTION_WORDS,   /* a list that also takes the words after it, as a shell pattern gives them */
     OPTION_INTEGER, /* from 0 to INT_MAX */
     OPTION_NUMBER,
 } OptionKind;

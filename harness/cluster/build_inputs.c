@@ -2,8 +2,9 @@
 
 #include <fts.h>
 
-#include "base/process.h"
 #include "cluster/cache.h"
+#include "git/git_program.h"
+#include "git/revisions.h"
 #include "record/run_directory.h"
 
 enum {
@@ -18,6 +19,8 @@ struct BuildInputs {
     GHashTable *facts;
     GHashTable *named_inside;
     GHashTable *roots;
+    GPtrArray *absolute_paths; /* those that the command has */
+    const char *committed_top; /* of the checkout that a revision stands for */
     size_t files_seen;
     const char *key;
 };
@@ -55,19 +58,14 @@ static void add_tree(BuildInputs *inputs, const char *path, GHashTable *facts)
 
 static void add_checkout_or_tree(BuildInputs *inputs, const char *path)
 {
-    g_autofree char *top =
-        g_file_test(path, G_FILE_TEST_IS_DIR)
-            ? process_output(WORDS("git", "-C", path, "rev-parse", "--show-toplevel"), NULL, NULL)
-            : NULL;
-    if (!g_hash_table_add(inputs->roots, g_strdup(top ? g_strchomp(top) : path)))
+    g_autofree char *top = g_file_test(path, G_FILE_TEST_IS_DIR) ? revision_top(path, NULL) : NULL;
+    if (is_inside(path, inputs->committed_top) ||
+        !g_hash_table_add(inputs->roots, g_strdup(top ? top : path)))
         return;
-    g_autofree char *listing = top ? process_output(WORDS("git", "-C", top, "ls-files", "--cached",
-                                                          "--others", "--exclude-standard"),
-                                                    NULL, NULL)
-                                   : NULL;
+    g_autofree char *listing =
+        top ? GIT_ASK(top, NULL, "ls-files", "--cached", "--others", "--exclude-standard") : NULL;
     /* Git knows nothing of what is in a folder that it ignores. */
-    g_autofree char *ignored =
-        top ? process_output(WORDS("git", "-C", top, "check-ignore", path), NULL, NULL) : NULL;
+    g_autofree char *ignored = top ? GIT_ASK(top, NULL, "check-ignore", path) : NULL;
     if (!listing || ignored)
         add_tree(inputs, path, inputs->facts);
     g_auto(GStrv) names = g_strsplit(listing ? listing : "", "\n", -1);
@@ -113,13 +111,16 @@ static void add_named_paths(BuildInputs *inputs)
         g_autofree char *path = g_canonicalize_filename(text, software->build_folder);
         while (strpbrk(path, "*?["))
             *strrchr(path, '/') = '\0';
+        if (g_path_is_absolute(text))
+            g_ptr_array_add(inputs->absolute_paths,
+                            (char *)pool_text(inputs->pool, g_strdup(path)));
         if (*redirection || strcmp(path, software->build_folder) == 0 ||
             !g_file_test(path, G_FILE_TEST_EXISTS))
             continue;
-        if (is_inside(path, software->build_folder))
-            add_tree(inputs, path, inputs->named_inside);
-        else
+        if (!is_inside(path, software->build_folder))
             add_checkout_or_tree(inputs, path);
+        else if (!software->revision)
+            add_tree(inputs, path, inputs->named_inside);
     }
 }
 
@@ -129,7 +130,13 @@ BuildInputs *build_inputs_read(const Software *software)
     *inputs = (BuildInputs){pool_new(), software, g_hash_table_new(g_str_hash, g_str_equal),
                             g_hash_table_new(g_str_hash, g_str_equal),
                             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
-    add_checkout_or_tree(inputs, software->build_folder);
+    inputs->absolute_paths = pool_array(inputs->pool);
+    if (software->revision) {
+        inputs->committed_top = pool_text(inputs->pool, revision_top(software->build_folder, NULL));
+        g_hash_table_add(inputs->facts, (char *)software->revision);
+    } else {
+        add_checkout_or_tree(inputs, software->build_folder);
+    }
     add_named_paths(inputs);
     add_variable(inputs, "PATH");
     add_variable(inputs, "JAVA_HOME");
@@ -171,4 +178,12 @@ bool build_inputs_only_grew(const BuildInputs *before, const BuildInputs *after)
         if (!g_hash_table_contains(after->facts, fact->data))
             return false;
     return true;
+}
+
+bool build_inputs_name_checkout(const BuildInputs *inputs, const char *top)
+{
+    for (size_t i = 0; i < inputs->absolute_paths->len; i++)
+        if (is_inside(inputs->absolute_paths->pdata[i], top))
+            return true;
+    return false;
 }

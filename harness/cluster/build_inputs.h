@@ -1,5 +1,6 @@
 /* What a build command may read, to tell whether it has to run again: the checkout that it runs in
- * (without what git ignores) or else its folder, and the paths and variables that it names. */
+ * (without what git ignores) or else its folder, and the paths and variables that it names. A
+ * `revision`, as a full id, stands for the checkout. */
 #pragma once
 
 #include "spec/spec.h"
@@ -16,3 +17,6 @@ const char *build_inputs_key(const BuildInputs *inputs);
 
 /* Whether all of `before` is unchanged in `after`. */
 bool build_inputs_only_grew(const BuildInputs *before, const BuildInputs *after);
+
+/* Whether the command has an absolute path into this folder. */
+bool build_inputs_name_checkout(const BuildInputs *inputs, const char *top);

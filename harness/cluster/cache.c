@@ -155,6 +155,12 @@ bool cache_tree(Pool *pool, const char *folder, const char *const *names, Cached
            make_tree(folder, names, tree->folder, error);
 }
 
+bool cache_whole_folder(Pool *pool, const char *folder, CachedTree *tree, GError **error)
+{
+    g_auto(GStrv) names = folder_list_tree(folder, error);
+    return names && cache_tree(pool, folder, (const char *const *)names, tree, error);
+}
+
 bool cache_recall_tree(Pool *pool, const char *key, CachedTree *tree)
 {
     const char *digest = cache_recall(pool, key);

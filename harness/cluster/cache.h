@@ -31,6 +31,9 @@ typedef struct {
 bool cache_tree(Pool *pool, const char *folder, const char *const *names, CachedTree *tree,
                 GError **error);
 
+/* Of all the files below a folder. */
+bool cache_whole_folder(Pool *pool, const char *folder, CachedTree *tree, GError **error);
+
 /* The tree whose digest was remembered under a key, if it is still there. */
 bool cache_recall_tree(Pool *pool, const char *key, CachedTree *tree);
 

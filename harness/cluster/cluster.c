@@ -16,8 +16,6 @@
 #include "cluster/window.h"
 #include "spec/java_command.h"
 
-#define DEFAULT_RUNS "runs"
-
 enum {
     SHORT_COMMIT_LENGTH = 10,
     DEATH_REPORT_WAIT_S = 2,
@@ -57,26 +55,16 @@ static bool prepare(Cluster *cluster, GError **error)
     return interrupt_check(error);
 }
 
-static const char *default_path(Cluster *cluster, const char *time, GError **error)
-{
-    /* Runs must not make the checkout that they are stamped with dirty. */
-    if (!g_file_test(DEFAULT_RUNS, G_FILE_TEST_EXISTS) &&
-        !(folder_make(DEFAULT_RUNS, error) &&
-          file_write(DEFAULT_RUNS "/.gitignore", "*\n", -1, error)))
-        return NULL;
-    g_autofree char *name = g_strndup(cluster->spec->name, 64);
-    g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_", '_');
-    return pool_printf(cluster->pool, DEFAULT_RUNS "/%s-%s-%s", name, time, cluster->id);
-}
-
 static bool open_record(Cluster *cluster, const char *output, json_t *stamp, GError **error)
 {
-    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
-    g_autofree char *time = g_date_time_format(now, "%Y%m%d-%H%M%S");
+    g_autofree char *time = clock_name_of_now();
     const char *commit = json_get_text(stamp, "commit");
     cluster->stamp = pool_printf(cluster->pool, "%.*s_%s", SHORT_COMMIT_LENGTH,
                                  commit ? commit : "nocommit", time);
-    const char *path = output ? output : default_path(cluster, time, error);
+    const char *path =
+        output ? output
+               : pool_text(cluster->pool,
+                           run_writer_default_path(cluster->spec->name, cluster->id, error));
     cluster->record = pool_keep(cluster->pool, path ? run_writer_create(path, error) : NULL,
                                 (GDestroyNotify)run_writer_free);
     if (!cluster->record)
@@ -235,6 +223,39 @@ static void run_recorded(Cluster *cluster, GError **problem)
     keep_problem(cluster, problem, &next);
 }
 
+static Cluster cluster_of(const Spec *spec, Engine *engine, Pool *pool)
+{
+    return (Cluster){spec,
+                     engine,
+                     pool,
+                     .id = pool_printf(pool, "%08x", g_random_int()),
+                     .groups = pool_array(pool),
+                     .nodes = pool_array(pool)};
+}
+
+static bool conclude(const Spec *spec, GError *problem, GError **error)
+{
+    if (!problem)
+        return true;
+    mask_message(spec, problem);
+    g_propagate_error(error, problem);
+    return false;
+}
+
+bool cluster_prepare(const Spec *spec, ClusterHost *host, GError **error)
+{
+    interrupt_catch();
+    g_autoptr(Engine) engine = engine_open(WITH_WATCHDOG, error);
+    if (!engine)
+        return false;
+    host->memory_bytes = json_get_number(engine->info, "MemTotal");
+    g_autoptr(Pool) pool = pool_new();
+    Cluster cluster = cluster_of(spec, engine, pool);
+    GError *problem = NULL;
+    prepare(&cluster, &problem);
+    return conclude(spec, problem, error);
+}
+
 bool cluster_run(const Spec *spec, const RunOptions *options, char **directory, GError **error)
 {
     double began_s = clock_steady_s();
@@ -245,13 +266,9 @@ bool cluster_run(const Spec *spec, const RunOptions *options, char **directory, 
     if (!engine)
         return false;
     g_autoptr(Pool) pool = pool_new();
-    Cluster cluster = {spec,
-                       engine,
-                       pool,
-                       .id = pool_printf(pool, "%08x", g_random_int()),
-                       .groups = pool_array(pool),
-                       .nodes = pool_array(pool),
-                       .began_s = began_s};
+    Cluster cluster = cluster_of(spec, engine, pool);
+    cluster.began_s = began_s;
+    cluster.partner_socket = options->partner_socket;
     /* Before a build can touch the checkout. */
     g_autoptr(json_t) stamp = run_stamp(spec, options->commit);
     GError *problem = NULL;
@@ -259,9 +276,5 @@ bool cluster_run(const Spec *spec, const RunOptions *options, char **directory, 
         *directory = g_strdup(cluster.record->path);
         run_recorded(&cluster, &problem);
     }
-    if (!problem)
-        return true;
-    mask_message(spec, problem);
-    g_propagate_error(error, problem);
-    return false;
+    return conclude(spec, problem, error);
 }

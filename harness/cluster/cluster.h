@@ -6,7 +6,18 @@
 typedef struct {
     const char *output; /* NULL for a new folder below ./runs */
     const char *commit; /* in place of the checkout's; or NULL */
+    int partner_socket; /* to the process of a run that goes on beside this one; or 0 */
 } RunOptions;
+
+/* The error of a run whose partner failed. */
+#define PARTNER_ENDED "the cluster beside this one ended before the window"
+
+typedef struct {
+    double memory_bytes;
+} ClusterHost;
+
+/* Checks the spec against the engine, and fetches and builds what it needs into the cache. */
+bool cluster_prepare(const Spec *spec, ClusterHost *host, GError **error);
 
 /* Sets `directory` as soon as there is one: a run that fails or is interrupted leaves one too, with
  * what it had recorded. Nothing else of it is left either way. */

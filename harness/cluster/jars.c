@@ -29,7 +29,8 @@ static bool cache_jars(Pool *pool, const char *folder, CachedTree *jars, GError 
     return names && cache_tree(pool, folder, (const char *const *)names, jars, error);
 }
 
-static bool run_build(Pool *pool, const Software *software, CachedTree *jars, GError **error)
+bool jars_build(Pool *pool, const Software *software, const char *activity, CachedTree *jars,
+                GError **error)
 {
     g_autoptr(Pool) scratch = pool_new();
     const char *lib = software->lib ? software->lib : cache_temporary_folder(scratch, error);
@@ -37,7 +38,7 @@ static bool run_build(Pool *pool, const Software *software, CachedTree *jars, GE
         return false;
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "PPROF_CLUSTER_LIB", lib, TRUE);
     Process build = {
-        pool_printf(scratch, "Building in %s", software->build_folder),
+        activity,
         WORDS("/bin/sh", "-ec", software->build),
         software->build_folder,
         (const char *const *)environment,
@@ -55,7 +56,8 @@ static bool build_jars(Pool *pool, const Software *software, CachedTree *jars, G
         terminal_note("Using the last build: nothing that it reads has changed");
         return true;
     }
-    if (!run_build(pool, software, jars, error))
+    if (!jars_build(pool, software, pool_printf(pool, "Building in %s", software->build_folder),
+                    jars, error))
         return false;
     /* A file that was edited during the build may or may not be in it. */
     g_autoptr(BuildInputs) after = build_inputs_read(software);
@@ -81,8 +83,7 @@ bool jars_from_class_path(Pool *pool, const char *path, CachedTree *tree, GError
             return fail_input(error, "%s is neither a .jar nor a folder", path);
         return cache_tree(pool, folder, WORDS(name), tree, error);
     }
-    g_auto(GStrv) names = folder_list_tree(path, error);
-    return names && cache_tree(pool, path, (const char *const *)names, tree, error);
+    return cache_whole_folder(pool, path, tree, error);
 }
 
 bool jars_list(Pool *pool, const CachedTree *tree, const char *mount, GPtrArray *paths,

@@ -13,3 +13,7 @@ bool jars_from_class_path(Pool *pool, const char *path, CachedTree *tree, GError
 /* Adds the paths that the tree's jars have when it is mounted at `mount`. */
 bool jars_list(Pool *pool, const CachedTree *tree, const char *mount, GPtrArray *paths,
                GError **error);
+
+/* Runs the software's build, whatever the cache holds. */
+bool jars_build(Pool *pool, const Software *software, const char *activity, CachedTree *jars,
+                GError **error);

@@ -74,6 +74,7 @@ void manifest_begin(Cluster *cluster, json_t *stamp)
                                      (json_int_t)started_ms, "ended_ms", "window", "warmup",
                                      "drain", "timings", "notes", "nodes", "recordings"));
     manifest_update_nodes(cluster);
+    json_object_set_new(manifest, "primary", json_texts(spec->measure.primary));
     json_object_update_new(
         manifest,
         json_pack("{s:o, s:o, s:o, s:o, s:o}", "work", describe_work(&spec->work), "series",

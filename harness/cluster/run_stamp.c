@@ -1,10 +1,21 @@
 #include "cluster/run_stamp.h"
 
+#include "git/revisions.h"
 #include "git/stamp.h"
 
 static const char *folder_of(const Software *software)
 {
     return software->build ? software->build_folder : software->lib;
+}
+
+static Stamp *stamp_of_revision(const Software *software)
+{
+    Stamp *stamp = g_new0(Stamp, 1);
+    g_autofree char *commit = revision_resolve(software->build_folder, software->revision, NULL);
+    char *under = commit ? revision_under_snapshot(software->build_folder, commit) : NULL;
+    *stamp = (Stamp){under ? under : g_strdup(commit), under ? DIRTY_YES : DIRTY_NO,
+                     .in_checkout = commit != NULL};
+    return stamp;
 }
 
 /* A profiled role's software is the one in question. */
@@ -15,7 +26,9 @@ static Stamp *stamp_of_software(const Spec *spec)
             const Role *role = spec->roles->pdata[i];
             const char *folder =
                 role->profiled == wants_profiled ? folder_of(&role->software) : NULL;
-            g_autoptr(Stamp) stamp = folder ? stamp_read(folder) : NULL;
+            g_autoptr(Stamp) stamp = !folder                   ? NULL
+                                     : role->software.revision ? stamp_of_revision(&role->software)
+                                                               : stamp_read(folder);
             if (stamp && stamp->in_checkout)
                 return g_steal_pointer(&stamp);
         }

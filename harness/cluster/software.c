@@ -1,15 +1,9 @@
 #include "cluster/software.h"
 
-#include "base/files.h"
 #include "cluster/jars.h"
 #include "cluster/maven.h"
+#include "cluster/revision_build.h"
 #include "docker/images.h"
-
-static bool cache_conf(Pool *pool, const char *folder, CachedTree *conf, GError **error)
-{
-    g_auto(GStrv) names = folder_list_tree(folder, error);
-    return names && cache_tree(pool, folder, (const char *const *)names, conf, error);
-}
 
 /* The guest's description of an image, which for one image id never changes. */
 static const char *describe_image(const Engine *engine, const Software *software,
@@ -33,7 +27,7 @@ static const char *describe_image(const Engine *engine, const Software *software
                            WORDS(GUEST_PATH, "describe", lib, conf, NODE_OUTPUT));
     container_mount(settings, folder, NODE_OUTPUT, true);
     description = pool_text(pool, engine_run_helper(engine, settings, error));
-    if (!description || !cache_conf(pool, folder, &ready->conf, error))
+    if (!description || !cache_whole_folder(pool, folder, &ready->conf, error))
         return NULL;
     cache_remember(conf_key, ready->conf.digest);
     cache_remember(key, description);
@@ -81,7 +75,9 @@ static bool prepare_runtime(const Engine *engine, const Software *software, Role
         return false;
     if (recipe && !maven_fetch_jars(pool, software, &ready->lib, error))
         return false;
-    if ((software->build || software->lib) && !jars_from_host(pool, software, &ready->lib, error))
+    if (software->revision ? !revision_build(pool, software, &ready->lib, &ready->conf, error)
+                           : (software->build || software->lib) &&
+                                 !jars_from_host(pool, software, &ready->lib, error))
         return false;
     if (ready->lib.digest && !jars_list(pool, &ready->lib, NODE_LIB, jars, error))
         return false;
@@ -104,7 +100,7 @@ static RoleSoftware *prepare_shared(const Engine *engine, const Software *softwa
     Pool *pool = engine->pool;
     RoleSoftware *ready = pool_alloc(pool, sizeof *ready);
     CachedTree own_conf = {0};
-    if (software->conf && !cache_conf(pool, software->conf, &own_conf, error)) {
+    if (software->conf && !cache_whole_folder(pool, software->conf, &own_conf, error)) {
         yaml_locate_error(error, section_at(&software->section, "conf")->place);
         return NULL;
     }
@@ -114,7 +110,8 @@ static RoleSoftware *prepare_shared(const Engine *engine, const Software *softwa
     g_ptr_array_add(jars, NULL);
     ready->path = (const char *const *)jars->pdata;
     ready->version = find_version(pool, software, ready->path);
-    if (software->conf)
+    bool has_committed_conf = software->revision && ready->conf.digest;
+    if (software->conf && !has_committed_conf)
         ready->conf = own_conf;
     return ready;
 }

@@ -77,7 +77,8 @@ struct Cluster {
     GPtrArray *nodes;
     const Node *host_sampler; /* the one whose guest also reads the host */
     const Node *failed_node;
-    double began_s; /* on the steady clock */
+    int partner_socket; /* or 0 */
+    double began_s;     /* on the steady clock */
 };
 
 /* Tells the user now, and in the manifest. */

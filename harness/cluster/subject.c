@@ -90,6 +90,8 @@ json_t *environment_describe(const Cluster *cluster)
     json_t *load =
         json_pack("{s:o, s:f}", "params", masked(spec->secrets, pairs_to_json(spec->params)),
                   "duration_seconds", spec->measure.duration_s);
+    if (cluster->partner_socket)
+        json_object_set_new(load, "beside_another_cluster", json_true());
     return json_pack("{s:o, s:n, s:o, s:o, s:o, s:o}", "host", host, "kernel_settings",
                      "container_engine", engine, "profiler",
                      masked(spec->secrets, describe_profiler(cluster)), "limits",

@@ -6,6 +6,7 @@
 #include "base/interrupt.h"
 #include "base/terminal.h"
 #include "base/units.h"
+#include "cluster/partner.h"
 #include "cluster/profiler.h"
 #include "cluster/series.h"
 #include "cluster/warmup.h"
@@ -183,7 +184,10 @@ static void schedule_edges(const Timeline *timeline)
 static bool run_window(Timeline *timeline, GError **error)
 {
     Cluster *cluster = timeline->cluster;
-    timeline->start_ms = next_second(clock_epoch_ms() + LEAD_MS);
+    int64_t ready_ms = 0;
+    if (!partner_meet(cluster, &ready_ms, error))
+        return false;
+    timeline->start_ms = next_second(ready_ms + LEAD_MS);
     timeline->end_ms = timeline->start_ms + llround(cluster->spec->measure.duration_s * 1000);
     schedule_edges(timeline);
     record_warmup(timeline);

@@ -3,7 +3,7 @@
 #include <git2.h>
 
 #include "base/lazy_library.h"
-#include "base/process.h"
+#include "git/git_program.h"
 
 /* clang-format off */
 #define FUNCTIONS(X) \
@@ -66,19 +66,11 @@ static void ask_library(const char *folder, Stamp *stamp)
 
 static void ask_program(const char *folder, Stamp *stamp)
 {
-    /* Inside a git hook these would point at another checkout than the folder's. */
-    g_auto(GStrv) environment = g_environ_unsetenv(g_get_environ(), "GIT_DIR");
-    environment = g_environ_unsetenv(environment, "GIT_WORK_TREE");
-    environment = g_environ_unsetenv(environment, "GIT_INDEX_FILE");
-    const char *head_argv[] = {"git", "-C", folder, "rev-parse", "--verify", "HEAD", NULL};
-    const char *status_argv[] = {"git",    "-C",          folder, "--no-optional-locks",
-                                 "status", "--porcelain", NULL};
-    g_autofree char *head = process_output(head_argv, (const char *const *)environment, NULL);
-    g_autofree char *status =
-        head ? process_output(status_argv, (const char *const *)environment, NULL) : NULL;
+    g_autofree char *head = GIT_ASK(folder, NULL, "rev-parse", "--verify", "HEAD");
+    g_autofree char *status = head ? GIT_ASK(folder, NULL, "status", "--porcelain") : NULL;
     if (head) {
         g_free(stamp->commit);
-        stamp->commit = g_strdup(g_strchomp(head));
+        stamp->commit = g_strdup(head);
     }
     if (status) {
         stamp->dirty = *status ? DIRTY_YES : DIRTY_NO;

@@ -152,7 +152,7 @@ static char *thread_text(const Profile *profile, const Thread *thread)
     return g_strconcat(label, several ? " " : NULL, source, NULL);
 }
 
-static bool is_program_code(const Profile *profile, const Frame *frame)
+bool frame_is_program_code(const Profile *profile, const Frame *frame)
 {
     static const char *const jdk_packages[] = {"java", "javax", "jdk", "sun"};
     const char *name = profile_name(profile, frame->name);
@@ -170,7 +170,7 @@ static uint32_t site_name(const Profile *profile, Stack stack)
     uint32_t of_jdk = NO_NAME;
     for (uint32_t i = stack.depth; i-- > 0;) {
         const Frame *frame = profile_frame(profile, stack.frames[i]);
-        if (is_program_code(profile, frame))
+        if (frame_is_program_code(profile, frame))
             return frame->name;
         if (of_jdk == NO_NAME && frame->class_length > 0)
             of_jdk = frame->name;

@@ -50,3 +50,6 @@ const char *labels_text(const Labels *labels, uint32_t label);
 
 /* The part of a thread's name that its pool shares: "server-io" of "server-io-4-1". */
 char *thread_pool_name(const char *thread_name);
+
+/* Whether it is Java code that is not the JDK's. */
+bool frame_is_program_code(const Profile *profile, const Frame *frame);

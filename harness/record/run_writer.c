@@ -3,8 +3,24 @@
 #include <errno.h>
 #include <sys/stat.h>
 
+#include "base/clock.h"
 #include "base/files.h"
 #include "record/run_directory.h"
+
+#define DEFAULT_RUNS "runs"
+
+char *run_writer_default_path(const char *name, const char *id, GError **error)
+{
+    /* Runs must not make the checkout that they are stamped with dirty. */
+    if (!g_file_test(DEFAULT_RUNS, G_FILE_TEST_EXISTS) &&
+        !(folder_make(DEFAULT_RUNS, error) &&
+          file_write(DEFAULT_RUNS "/.gitignore", "*\n", -1, error)))
+        return NULL;
+    g_autofree char *plain = g_strndup(name, 64);
+    g_strcanon(plain, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_", '_');
+    g_autofree char *time = clock_name_of_now();
+    return g_strdup_printf(DEFAULT_RUNS "/%s-%s-%s", plain, time, id);
+}
 
 static bool refuse_path(const char *path, GError **error)
 {

@@ -15,6 +15,9 @@ typedef struct {
     mode_t published_mode; /* a folder that was private before stays so */
 } RunWriter;
 
+/* runs/NAME-TIME-ID. It makes ./runs if that is missing. */
+char *run_writer_default_path(const char *name, const char *id, GError **error);
+
 /* Fails unless nothing is at the path, or an empty folder. */
 bool run_writer_check_path(const char *path, GError **error);
 

@@ -10,34 +10,26 @@ enum {
     SHORT_COMMIT = 10,
 };
 
-G_GNUC_PRINTF(2, 3) static void print_line(FILE *out, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *line = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    g_autofree char *printable = text_printable_lines(line);
-    fprintf(out, "%s\n", printable);
-}
-
 static void print_validity(const Results *results, FILE *out)
 {
     const GPtrArray *problems = results->problems;
     if (strcmp(results->status, "interrupted") == 0)
-        print_line(out, "INTERRUPTED: the figures are of what was measured until then");
+        text_print_line(out, "INTERRUPTED: the figures are of what was measured until then");
     else if (results->cause)
-        print_line(out, "%s: %s", strcmp(results->status, "failed") == 0 ? "FAILED" : "UNFINISHED",
-                   results->cause);
+        text_print_line(out, "%s: %s",
+                        strcmp(results->status, "failed") == 0 ? "FAILED" : "UNFINISHED",
+                        results->cause);
     else
-        print_line(out, results->is_valid ? "VALID" : "NOT VALID: do not rely on these figures");
+        text_print_line(out,
+                        results->is_valid ? "VALID" : "NOT VALID: do not rely on these figures");
     /* The first problem of such a run is its cause. */
     for (size_t i = results->cause ? 1 : 0; i < problems->len; i++)
-        print_line(out, "  - %s", ((ValidityCheck *)problems->pdata[i])->message);
+        text_print_line(out, "  - %s", ((ValidityCheck *)problems->pdata[i])->message);
     const GPtrArray *warnings = results->warnings;
     for (size_t i = 0; i < MIN(warnings->len, SHOWN_WARNINGS); i++)
-        print_line(out, "  warning: %s", (char *)warnings->pdata[i]);
+        text_print_line(out, "  warning: %s", (char *)warnings->pdata[i]);
     if (warnings->len > SHOWN_WARNINGS)
-        print_line(out, "  (%u warnings in all; the report has the rest)", warnings->len);
+        text_print_line(out, "  (%u warnings in all; the report has the rest)", warnings->len);
 }
 
 static void print_subject(const RunData *data, FILE *out)
@@ -67,7 +59,7 @@ static void print_subject(const RunData *data, FILE *out)
         g_string_append_printf(line, " after a %swarm-up of %s",
                                json_is_true(json_object_get(warmup, "settled")) ? "settled " : "",
                                units_seconds(json_get_number(warmup, "seconds")).text);
-    print_line(out, "\n%s", line->str);
+    text_print_line(out, "\n%s", line->str);
 }
 
 static double value_of(const Results *results, const char *prefix, const char *name)
@@ -89,8 +81,8 @@ static void print_work(const Results *results, FILE *out)
                     isnan(asked) ? "unthrottled" : " asked for");
     if (!isnan(byte_rate))
         g_string_append_printf(line, ", %s/s", units_bytes(byte_rate).text);
-    print_line(out, "%s; the host was %s busy", line->str,
-               units_percent(value_of(results, "host", "cpu_busy")).text);
+    text_print_line(out, "%s; the host was %s busy", line->str,
+                    units_percent(value_of(results, "host", "cpu_busy")).text);
 }
 
 static void print_latencies(const Results *results, FILE *out)
@@ -99,15 +91,15 @@ static void print_latencies(const Results *results, FILE *out)
         const RoleResults *role = results->roles->pdata[i];
         const char *name = role->data->name;
         if (role->latency)
-            print_line(out, "%s latency: p50 %s, p99 %s, p99.9 %s, max %s (over %s)", name,
-                       units_seconds(value_of(results, name, "latency.p50")).text,
-                       units_seconds(value_of(results, name, "latency.p99")).text,
-                       units_seconds(value_of(results, name, "latency.p99.9")).text,
-                       units_seconds(value_of(results, name, "latency.max")).text,
-                       units_seconds(value_of(results, name, "latency.seconds")).text);
+            text_print_line(out, "%s latency: p50 %s, p99 %s, p99.9 %s, max %s (over %s)", name,
+                            units_seconds(value_of(results, name, "latency.p50")).text,
+                            units_seconds(value_of(results, name, "latency.p99")).text,
+                            units_seconds(value_of(results, name, "latency.p99.9")).text,
+                            units_seconds(value_of(results, name, "latency.max")).text,
+                            units_seconds(value_of(results, name, "latency.seconds")).text);
         else if (role->data->has_latency_log)
-            print_line(out, "%s latency: %s", name,
-                       metrics_get(results->metrics, name, "latency.p50").reason);
+            text_print_line(out, "%s latency: %s", name,
+                            metrics_get(results->metrics, name, "latency.p50").reason);
     }
 }
 
@@ -140,7 +132,7 @@ static void print_costs(const Results *results, FILE *out)
     table_print(table, "", out);
     double total = value_of(results, "cluster", "cpu_per_message");
     if (!isnan(total))
-        print_line(out, "A message costs the servers %s of CPU.", units_seconds(total).text);
+        text_print_line(out, "A message costs the servers %s of CPU.", units_seconds(total).text);
 }
 
 /* A method, as on the page's first screen, rather than a category such as [jit]; or NULL. */
@@ -202,7 +194,7 @@ static void print_leads(const Results *results, FILE *out)
         g_string_append_printf(lines, ": %s", finding->title);
     }
     if (lines->len)
-        print_line(out, "%s", lines->str);
+        text_print_line(out, "%s", lines->str);
 }
 
 void results_print(const Results *results, FILE *out)

@@ -9,14 +9,15 @@ YamlNode *layers_merge_software(Pool *pool, YamlNode *base, YamlNode *overlay)
     if (!base || base->kind != YAML_MAP)
         return yaml_merge(pool, base, overlay);
     if (yaml_get(overlay, "version"))
-        base = yaml_without(pool, base, WORDS("image", "lib", "build"));
+        base = yaml_without(pool, base, WORDS("image", "lib", "build", "revision"));
     if (yaml_get(overlay, "image"))
-        base = yaml_without(pool, base, WORDS("version", "lib", "build", "conf", "jdk"));
+        base =
+            yaml_without(pool, base, WORDS("version", "lib", "build", "revision", "conf", "jdk"));
     if (yaml_get(overlay, "lib") || yaml_get(overlay, "build"))
         base = yaml_without(pool, base, WORDS("version", "image"));
     /* A build writes into `lib`, so it must never meet a folder that was named without it. */
     if (yaml_get(overlay, "lib") && !yaml_get(overlay, "build"))
-        base = yaml_without(pool, base, WORDS("build", "build_folder"));
+        base = yaml_without(pool, base, WORDS("build", "build_folder", "revision"));
     if (yaml_get(overlay, "build") && !yaml_get(base, "build"))
         base = yaml_without(pool, base, WORDS("lib"));
     return yaml_merge(pool, base, overlay);

@@ -30,6 +30,8 @@ static GPtrArray *split_path(Pool *pool, const char *path)
 
 YamlNode *override_to_layer(Pool *pool, const Override *override, GError **error)
 {
+    if (override->layer)
+        return override->layer;
     const char *equals = strchr(override->assignment, '=');
     if (!equals || equals == override->assignment) {
         fail_input(error, "%s takes PATH=VALUE, such as params.rate=1000", override->origin);

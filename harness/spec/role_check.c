@@ -42,6 +42,9 @@ static bool check_software(const Software *software, GError **error)
     if (sources > 1)
         return fail_at(error, section->yaml,
                        "choose one of 'version', 'image', and 'lib' or 'build'");
+    if (software->revision && !software->build)
+        return fail_at(error, section_at(section, "revision"),
+                       "a 'revision' needs 'build', the command that makes its jars");
     if (software->image && software->jdk)
         return fail_at(error, section_at(section, "jdk"),
                        "an 'image' runs its own JDK; remove 'jdk' or 'image'");

@@ -20,6 +20,7 @@ typedef struct {
     const char *lib;
     const char *build;
     const char *build_folder;
+    const char *revision;
     const char *image;
     const char *conf;
     const char *jdk;
@@ -139,6 +140,7 @@ typedef struct {
     double duration_s;
     double drain_s;
     double scrape_interval_s;
+    const char *const *primary;
 } Measure;
 
 /* The members that are text name series, as ROLE.NAME. */
@@ -202,6 +204,7 @@ extern const char *const jdk_event_settings[];
 typedef struct {
     const char *origin;     /* the option, for messages */
     const char *assignment; /* PATH=VALUE */
+    YamlNode *layer;        /* in place of the assignment; it has to outlive the spec */
 } Override;
 
 /* `name` is a path, or the name of a shipped spec. */

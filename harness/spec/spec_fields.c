@@ -32,6 +32,8 @@ const Field software_fields[] = {
      "A shell command that makes the jars. Without `lib` it leaves them in `$PPROF_CLUSTER_LIB`"},
     {"build_folder", FIELD_PATH, AT(build_folder),
      "Where `build` runs; by default the folder of the spec that names it"},
+    {"revision", FIELD_TEXT, AT(revision),
+     "Run `build` in a worktree of this git revision, not in the checkout itself"},
     {"image", FIELD_TEXT, AT(image),
      "Use this image, with its own `java`, jars and configuration files"},
     {"conf", FIELD_PATH, AT(conf), "A folder of configuration files, the base for `config`"},
@@ -175,6 +177,9 @@ static const Field measure_fields[] = {
      "The longest wait, after the window, for all that was sent to be received", .fallback = "15s"},
     {"scrape_interval", FIELD_DURATION, AT(scrape_interval_s),
      "The time between two scrapes of a Prometheus page", .fallback = "5s", .min = 1},
+    {"primary", FIELD_TEXTS, AT(primary),
+     "The metrics that a comparison has to clear; by default the profiled services' CPU for each "
+     "message, or the rate of an unthrottled load"},
     {0},
 };
 #undef AT

@@ -28,7 +28,7 @@ Estimate estimate_difference(TwoSamples samples)
     return (Estimate){
         sample_mean(samples.new, samples.new_count) - sample_mean(samples.base, samples.base_count),
         sqrt(both),
-        both > 0 ? both * both / (base * base / (base_count - 1) + new * new / (new_count - 1))
+        both > 0 ? both * both / (base * base / (base_count - 1) + new *new / (new_count - 1))
                  : base_count + new_count - 2,
     };
 }
@@ -36,6 +36,12 @@ Estimate estimate_difference(TwoSamples samples)
 double estimate_half_width(Estimate estimate, double risk)
 {
     return -student_quantile(risk / 2, estimate.freedom) * estimate.error;
+}
+
+double estimate_detectable(Estimate estimate, double risk)
+{
+    return estimate_half_width(estimate, risk) +
+           student_quantile(0.8, estimate.freedom) * estimate.error;
 }
 
 double estimate_p(Estimate estimate)

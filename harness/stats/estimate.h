@@ -4,7 +4,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* The same quantity on two sides. Paired sides are equally long, and belong together by position. */
+/* The same quantity on two sides. Paired sides are equally long, and belong together by position.
+ */
 typedef struct {
     const double *base;
     size_t base_count;
@@ -24,6 +25,9 @@ Estimate estimate_difference(TwoSamples samples);
 
 /* Of the two-sided interval that misses with the chance `risk`. */
 double estimate_half_width(Estimate estimate, double risk);
+
+/* The smallest difference that a test at that risk finds four times in five. */
+double estimate_detectable(Estimate estimate, double risk);
 
 /* Two-sided, against no difference. */
 double estimate_p(Estimate estimate);

@@ -273,26 +273,35 @@ static void check_free(void *pointer)
     g_free(check);
 }
 
+/* A rule that lacks what it needs is not a problem of its own: an earlier one has failed. */
+typedef enum {
+    NEEDS_NOTHING,
+    NEEDS_WINDOW,
+    NEEDS_MESSAGES
+} Need;
+static const struct {
+    const char *name;
+    ValidityCheck (*apply)(const Results *results);
+    Need need;
+} rules[] = {
+    {"completion", check_completion},           {"messages", check_messages, NEEDS_WINDOW},
+    {"samples", check_samples, NEEDS_WINDOW},   {"rate", check_rate, NEEDS_MESSAGES},
+    {"failures", check_failures, NEEDS_WINDOW}, {"delivery", check_delivery, NEEDS_WINDOW},
+    {"backlog", check_backlog, NEEDS_MESSAGES}, {"generator", check_generator, NEEDS_WINDOW},
+    {"host", check_host, NEEDS_WINDOW},         {"throttling", check_throttling, NEEDS_WINDOW},
+    {"drift", check_drift, NEEDS_MESSAGES},
+};
+
+const char **validity_rule_names(void)
+{
+    const char **names = g_new0(const char *, G_N_ELEMENTS(rules) + 1);
+    for (size_t i = 0; i < G_N_ELEMENTS(rules); i++)
+        names[i] = rules[i].name;
+    return names;
+}
+
 void validity_judge(Results *results)
 {
-    /* A rule that lacks what it needs is not a problem of its own: an earlier one has failed. */
-    typedef enum {
-        NEEDS_NOTHING,
-        NEEDS_WINDOW,
-        NEEDS_MESSAGES
-    } Need;
-    static const struct {
-        const char *name;
-        ValidityCheck (*apply)(const Results *results);
-        Need need;
-    } rules[] = {
-        {"completion", check_completion},           {"messages", check_messages, NEEDS_WINDOW},
-        {"samples", check_samples, NEEDS_WINDOW},   {"rate", check_rate, NEEDS_MESSAGES},
-        {"failures", check_failures, NEEDS_WINDOW}, {"delivery", check_delivery, NEEDS_WINDOW},
-        {"backlog", check_backlog, NEEDS_MESSAGES}, {"generator", check_generator, NEEDS_WINDOW},
-        {"host", check_host, NEEDS_WINDOW},         {"throttling", check_throttling, NEEDS_WINDOW},
-        {"drift", check_drift, NEEDS_MESSAGES},
-    };
     const bool has[] = {[NEEDS_NOTHING] = true,
                         [NEEDS_WINDOW] = results->data->has_window,
                         [NEEDS_MESSAGES] = work(results, "messages").value > 0};

@@ -7,3 +7,6 @@
 void validity_judge(Results *results);
 
 void validity_add_warnings(Results *results);
+
+/* In order, ended by NULL. Only the array is the caller's to free. */
+const char **validity_rule_names(void);

@@ -37,9 +37,14 @@ export function frameFigures(model, { tree, zoom }, box) {
     }
     if (model.baseline) {
         const before = tree.weigh(box, model.baseline);
-        const change = box.total - before;
+        const change = tree.weigh(box, model.changed) - before;
         const relative = (change < 0 ? "−" : "+") + formatShare(Math.abs(change), before);
         rows.push(["Change", before ? relative : "new", formatChange(change, model.measure)]);
+        if (model.evidence)
+            rows.push(
+                ["Base", "", describeWeight(before, model.measure)],
+                ["New", "", describeWeight(before + change, model.measure)],
+            );
     }
     const everywhere = model.methods.total[box.method];
     if (everywhere > box.total) rows.push(figure("In all stacks", everywhere));

@@ -20,6 +20,8 @@ import {
  * @property {Weights} weights
  * @property {Measure} measure
  * @property {Weights} [baseline] on the same scale; frames are then coloured by their change
+ * @property {Weights} [changed] what is set against the baseline, if that is not `weights`
+ * @property {Int8Array} [evidence] by method, the sign of a change that may have a colour, or 0
  *
  * @typedef {object} Search
  * @property {Uint8Array} methods 1 for each method that matches
@@ -54,11 +56,13 @@ export class FlameModel {
     #looks = new WeakMap();
 
     /** @param {FlameData} data */
-    constructor({ table, weights, measure, baseline }) {
+    constructor({ table, weights, measure, baseline, changed, evidence }) {
         this.table = table;
         this.weights = weights;
         this.measure = measure;
         this.baseline = baseline;
+        this.changed = changed ?? weights;
+        this.evidence = evidence;
         this.total = weights.total[0];
     }
 
@@ -70,7 +74,9 @@ export class FlameModel {
     selfChanges() {
         if (!this.#selfChanges) {
             const before = this.table.byMethod(this.baseline ?? this.weights).self;
-            this.#selfChanges = this.methods.self.map((after, method) => after - before[method]);
+            this.#selfChanges = this.table
+                .byMethod(this.changed)
+                .self.map((after, method) => after - before[method]);
         }
         return this.#selfChanges;
     }
@@ -150,7 +156,19 @@ export class FlameModel {
     methodColor(method) {
         const { self, kind } = this.methods;
         if (!this.baseline) return this.colorOf(method, kind[method]);
-        return changeColor(self[method] - this.selfChanges()[method], self[method]);
+        return this.#changeColor(method, self[method] - this.selfChanges()[method], self[method]);
+    }
+
+    /** @param {number} method @param {number} before @param {number} after */
+    #changeColor(method, before, after) {
+        if (!this.evidence) return changeColor(before, after);
+        const sign = this.evidence[method];
+        if (sign !== Math.sign(after - before)) return CHANGE_COLORS.same;
+        // A change that is shown to be real has to be seen, however small it is.
+        return changeColor(
+            before,
+            sign > 0 ? Math.max(after, before * 1.3) : Math.min(after, before / 1.3),
+        );
     }
 
     /** @param {CallTree} tree @param {Box} box @returns {Look} */
@@ -167,14 +185,18 @@ export class FlameModel {
         if (this.search?.methods[box.method]) return { fill: inks.match, ink: inks.onMatch };
         if (this.search && !tree.weigh(box, this.search.weights))
             return { fill: inks.muted, ink: inks.onMuted };
-        if (this.baseline) return { fill: changeColor(tree.weigh(box, this.baseline), box.total) };
-        return { fill: this.colorOf(box.method, box.kind) };
+        if (!this.baseline) return { fill: this.colorOf(box.method, box.kind) };
+        const [before, after] = [this.baseline, this.changed].map((side) => tree.weigh(box, side));
+        return { fill: this.#changeColor(box.method, before, after) };
     }
 
     /** The colours in use. @returns {{label: string, color: string}[]} */
     legend() {
         if (this.baseline)
-            return Object.entries(CHANGE_COLORS).map(([label, color]) => ({ label, color }));
+            return Object.entries(CHANGE_COLORS).map(([label, color]) => ({
+                label: this.evidence && label === "same" ? "no change shown" : label,
+                color,
+            }));
         const used = new Uint8Array(FRAME_KINDS.length);
         for (let node = 1; node < this.table.size; node++)
             if (this.weights.total[node]) used[this.table.kind[node]] = 1;

@@ -1,0 +1,68 @@
+/* Rounds of fresh clusters for two specs, until the evidence allows a verdict. Its folder holds
+ * round-N/{base,new} as run directories, and trial.json, from which it can be resumed. */
+#pragma once
+
+#include "cli/arguments.h"
+#include "spec/sides.h"
+#include "verdict/comparison.h"
+
+#define TRIAL_FILE "trial.json"
+
+/* --budget, --rounds, --mode, --output, --resume */
+extern const Option trial_options[];
+
+typedef enum {
+    MODE_AUTO,
+    MODE_TOGETHER,
+    MODE_INTERLEAVED,
+} TrialMode;
+
+typedef struct {
+    Rules rules;
+    const char *const *accepted_rules;
+    double budget_s;
+    unsigned most_rounds;
+    TrialMode mode;
+    bool never_stops_early;
+    /* If it is set, it says when there is enough evidence, in place of the verdict. */
+    bool (*is_enough)(const Comparison *comparison, const void *context);
+    const void *context;
+} TrialPlan;
+
+bool trial_plan_from_arguments(const Arguments *arguments, TrialPlan *plan, GError **error);
+
+typedef struct {
+    Pool *pool;
+    TrialPlan plan;
+    const Spec *specs[SIDE_COUNT];
+    const char *folder;
+    json_t *state; /* trial.json */
+    TrialMode mode;
+    Evidence *evidence;
+    Comparison *comparison; /* NULL before the first round that counts */
+} Trial;
+
+/* Makes a new folder, or with `resumes` reads the rounds that are in it. Builds nothing yet. */
+Trial *trial_open(const char *folder, bool resumes, const Spec *const *specs, const TrialPlan *plan,
+                  GError **error);
+void trial_free(Trial *trial);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trial, trial_free)
+
+/* Fetches and builds both sides' software, and chooses the mode. `failed_side` may be NULL. */
+bool trial_prepare(Trial *trial, int *failed_side, GError **error);
+
+/* On success there is a comparison, whatever its verdict. There may be one on failure too. */
+bool trial_run(Trial *trial, GError **error);
+
+/* The mean length of a round that counted. */
+double trial_round_seconds(const Trial *trial);
+
+/* The comparison's JSON with the trial's own members. */
+json_t *trial_answer(const Trial *trial);
+
+/* Writes verdict.json, and gives the path for the page. */
+const char *trial_save_answer(const Trial *trial, const json_t *answer, GError **error);
+
+/* The one that the options name, or a new name below ./runs. It belongs to the pool. */
+const char *trial_folder(Pool *pool, const Arguments *arguments, const char *command,
+                         const Spec *spec, GError **error);

@@ -1,0 +1,8 @@
+/* Two clusters that run at once measure the same seconds, so that they share the host's moods. */
+#pragma once
+
+#include "cluster/state.h"
+
+/* Tells the partner that this cluster is ready for its window, and runs on until the partner is
+ * too. Both get the later of the two times. Without a partner that is now. */
+bool partner_meet(Cluster *cluster, int64_t *time_ms, GError **error);

@@ -1,0 +1,45 @@
+/* A comparison in words, as JSON and as a page. docs/comparing.md describes them. */
+#pragma once
+
+#include <stdio.h>
+
+#include "base/units.h"
+#include "verdict/comparison.h"
+
+enum {
+    COMPARISON_FORMAT = 1
+};
+
+extern const char *const comparison_verdict_names[];
+
+/* "broker CPU per message" */
+char *metric_label(const char *name);
+
+/* In a metric's unit. */
+UnitText metric_value_text(double value, const char *unit);
+
+/* "+5.8% (3.1 to 8.5)" of the base's cost, or where that says little "+12 ns (3 ns to 21 ns)". */
+char *change_text(const MetricChange *metric, Interval added);
+
+/* "5.1 us in Foo.bar, called from Baz.qux" */
+char *culprit_text(const Comparison *comparison, const Culprit *culprit);
+
+/* The one sentence that says what was found; the verdict's word is not part of it. */
+char *comparison_headline(const Comparison *comparison);
+
+/* What the methods' own costs differ by most, whatever the evidence: {role, kind, frame, base,
+ * new}.
+ */
+json_t *comparison_largest_differences(const Comparison *comparison);
+
+json_t *comparison_to_json(const Comparison *comparison);
+void comparison_print(const Comparison *comparison, FILE *out);
+
+/* `answer` is the JSON, with whatever the caller has added to it. */
+bool comparison_page_write(const char *path, const Comparison *comparison, const json_t *answer,
+                           GError **error);
+
+static inline const char *culprit_unit(const Comparison *comparison, const Culprit *culprit)
+{
+    return comparison->basis == IN_SAMPLES ? "1" : resource_infos[culprit->counts->resource].unit;
+}

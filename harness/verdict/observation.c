@@ -1,0 +1,249 @@
+#include "verdict/observation.h"
+
+#include "base/units.h"
+#include "profile/read.h"
+#include "profile/stable_stacks.h"
+#include "verdict/series_figures.h"
+
+const ResourceInfo resource_infos[RESOURCE_COUNT] = {
+    [RESOURCE_CPU] = {"cpu", "cpu", "CPU", "s", VIEW_CPU},
+    [RESOURCE_ALLOC] = {"alloc", "alloc", "allocation", "B", VIEW_ALLOC},
+    [RESOURCE_LOCK] = {"lock", "lock_wait", "lock wait", "s", VIEW_LOCK},
+};
+
+Evidence *evidence_new(bool paired)
+{
+    Pool *pool = pool_new();
+    g_autoptr(GPtrArray) inputs = inputs_new();
+    inputs_add_file(inputs, FILE_ROLE);
+    Evidence *evidence = pool_alloc(pool, sizeof *evidence);
+    *evidence = (Evidence){pool, pool_keep(pool, profile_new(inputs), (GDestroyNotify)profile_free),
+                           pool_array(pool), pool_array(pool), paired};
+    return evidence;
+}
+
+void evidence_free(Evidence *evidence)
+{
+    if (evidence)
+        pool_free(evidence->pool);
+}
+
+Observation *observation_new(Evidence *evidence, const char *path, Basis basis)
+{
+    Pool *pool = evidence->pool;
+    Observation *observation = pool_alloc(pool, sizeof *observation);
+    *observation = (Observation){
+        pool_text(pool, g_strdup(path)),
+        .basis = basis,
+        .metrics = pool_keep(pool, metrics_new(), (GDestroyNotify)metrics_free),
+        .grains = pool_keep(pool, metrics_new(), (GDestroyNotify)metrics_free),
+        .roles = pool_array(pool),
+        .problems = pool_array(pool),
+    };
+    return observation;
+}
+
+ObservedRole *observation_add_role(Evidence *evidence, Observation *observation, const char *name)
+{
+    ObservedRole *role = pool_alloc(evidence->pool, sizeof *role);
+    role->name = g_intern_string(name);
+    for (Resource resource = 0; resource < RESOURCE_COUNT; resource++)
+        role->stacks[resource] =
+            pool_keep(evidence->pool, g_array_new(FALSE, FALSE, sizeof(StackWeight)),
+                      (GDestroyNotify)g_array_unref);
+    g_ptr_array_add(observation->roles, role);
+    return role;
+}
+
+const ObservedRole *observation_role(const Observation *observation, const char *name)
+{
+    for (size_t i = 0; i < observation->roles->len; i++)
+        if (strcmp(((ObservedRole *)observation->roles->pdata[i])->name, name) == 0)
+            return observation->roles->pdata[i];
+    return NULL;
+}
+
+const char *cost_metric_name(const char *role, const char *stem, Basis basis)
+{
+    static const char *const endings[] = {
+        [PER_MESSAGE] = "per_message", [PER_SECOND] = "per_second", [IN_SAMPLES] = "samples"};
+    g_autofree char *name = g_strdup_printf("%s.%s_%s", role, stem, endings[basis]);
+    return g_intern_string(name);
+}
+
+Query observation_query(void)
+{
+    return (Query){VIEW_BIT(VIEW_CPU) | VIEW_BIT(VIEW_CPU_TIME) | VIEW_BIT(VIEW_ALLOC) |
+                       VIEW_BIT(VIEW_LOCK),
+                   {.normalized = true, .dotted = true},
+                   .threads = true};
+}
+
+/* Gives the sum, with NAN for a value that is not known. */
+static Weight take_stacks(StableStacks *stable, const Profile *profile, const TreeShape *shape,
+                          Resource resource, ObservedRole *role, double *value)
+{
+    View view = resource_infos[resource].view;
+    if (view == VIEW_CPU && !profile->views[view].samples)
+        view = VIEW_CPU_TIME;
+    g_autoptr(Selection) selection = selection_new(profile, view, shape, false);
+    Weight total = {0};
+    for (size_t i = 0; i < selection->rows->len; i++) {
+        const Row *row = selection->rows->pdata[i];
+        if (stable_stacks_is_jit(stable, row))
+            continue;
+        StackWeight weight = {stable_stacks_copy(stable, row->stack), row->samples,
+                              selection_measure(selection, (Weight){row->samples, row->value})};
+        g_array_append_val(role->stacks[resource], weight);
+        weight_add(&total, row);
+    }
+    *value = selection_value(selection, total);
+    return total;
+}
+
+static void add_cost(Metrics *metrics, const char *role, Resource resource, Basis basis,
+                     Figure cost)
+{
+    const ResourceInfo *info = &resource_infos[resource];
+    metrics_add(metrics, NULL, cost_metric_name(role, info->stem, basis),
+                basis == IN_SAMPLES ? "1" : info->unit, cost);
+}
+
+Observation *observation_of_profile(Evidence *evidence, const char *path, const Profile *profile)
+{
+    double seconds = (double)(profile->end_ns - profile->start_ns) / 1e9;
+    Observation *observation =
+        observation_new(evidence, path, seconds > 0 ? PER_SECOND : IN_SAMPLES);
+    ObservedRole *role = observation_add_role(evidence, observation, FILE_ROLE);
+    role->is_profiled = true;
+    g_autoptr(StableStacks) stable = stable_stacks_new(profile, evidence->profile);
+    for (Resource resource = 0; resource < RESOURCE_COUNT; resource++) {
+        double value = NAN;
+        double samples =
+            (double)take_stacks(stable, profile, &(TreeShape){0}, resource, role, &value).samples;
+        if (!samples)
+            continue;
+        if (isnan(value))
+            observation->basis = IN_SAMPLES;
+        const double costs[] = {[PER_SECOND] = value / seconds, [IN_SAMPLES] = samples};
+        for (Basis basis = PER_SECOND; basis <= IN_SAMPLES; basis++) {
+            add_cost(observation->metrics, role->name, resource, basis, figure_of(costs[basis]));
+            add_cost(observation->grains, role->name, resource, basis,
+                     figure_of(costs[basis] / sqrt(samples)));
+        }
+    }
+    return observation;
+}
+
+/* JVMs compile for many minutes, each in its own way, and that is no cost of a message. */
+static Figure without_jit(Figure all, Figure jit)
+{
+    jit.value = -jit.value;
+    Figure rest = figure_sum(all, jit);
+    rest.note = "without the JIT compiler's threads";
+    return rest;
+}
+
+static void add_run_costs(Observation *observation, const char *role, const Metrics *from,
+                          const char *prefix, Figure lock_rate)
+{
+    Metrics *metrics = observation->metrics;
+    add_cost(metrics, role, RESOURCE_CPU, PER_MESSAGE,
+             without_jit(metrics_get(from, prefix, "cpu_per_message"),
+                         metrics_get(from, prefix, "jit_cpu_per_message")));
+    add_cost(metrics, role, RESOURCE_CPU, PER_SECOND,
+             without_jit(metrics_get(from, prefix, "cpu_cores"),
+                         metrics_get(from, prefix, "jit_cpu_cores")));
+    add_cost(metrics, role, RESOURCE_ALLOC, PER_SECOND, metrics_get(from, prefix, "alloc_rate"));
+    add_cost(metrics, role, RESOURCE_LOCK, PER_SECOND, lock_rate);
+}
+
+/* Those that are there already stay. */
+static void copy_metrics(Metrics *into, const char *prefix, const Metrics *from)
+{
+    for (size_t i = 0; i < from->list->len; i++) {
+        const Metric *metric = from->list->pdata[i];
+        metrics_add(into, prefix, metric->name, g_intern_string(metric->unit), metric->figure);
+    }
+}
+
+/* A histogram in whole milliseconds gives the same percentile again and again, and then the next.
+ */
+static void add_latency_grains(Observation *observation, const Results *results,
+                               const RoleResults *role)
+{
+    g_autofree char *prefix = g_strconcat(role->data->name, ".latency.p", NULL);
+    for (size_t i = 0; role->latency && i < results->metrics->list->len; i++) {
+        const char *name = ((const Metric *)results->metrics->list->pdata[i])->name;
+        if (g_str_has_prefix(name, prefix))
+            metrics_add(observation->grains, NULL, name, "s",
+                        figure_of(role->latency->unit_seconds / 2));
+    }
+}
+
+static void add_run_role(Evidence *evidence, Observation *observation, StableStacks *stable,
+                         const Results *results, const RoleResults *whole, const char *only_node)
+{
+    const NodeResults *node = NULL;
+    for (size_t i = 0; i < whole->nodes->len; i++)
+        if (g_strcmp0(((NodeResults *)whole->nodes->pdata[i])->data->name, only_node) == 0)
+            node = whole->nodes->pdata[i];
+    if (only_node && !node)
+        return;
+    ObservedRole *role = observation_add_role(evidence, observation, whole->data->name);
+    role->is_load = whole->data->is_load;
+    role->is_profiled = ((const NodeData *)whole->data->nodes->pdata[0])->is_profiled;
+    TreeShape shape = {.role = role->name, .input = node ? node->data->recording : NULL};
+    double values[RESOURCE_COUNT] = {0};
+    for (Resource resource = 0; resource < RESOURCE_COUNT && (!node || shape.input); resource++)
+        take_stacks(stable, results->data->profile, &shape, resource, role, &values[resource]);
+    Figure lock_rate =
+        role->stacks[RESOURCE_LOCK]->len
+            ? figure_ratio(figure_of(values[RESOURCE_LOCK]), window_seconds(results->data))
+            : figure_unknown("no wait for a lock was recorded");
+    add_run_costs(observation, role->name, node ? node->metrics : results->metrics,
+                  node ? NULL : role->name, lock_rate);
+    if (node)
+        copy_metrics(observation->metrics, role->name, node->metrics);
+    add_latency_grains(observation, results, whole);
+}
+
+Observation *observation_of_run(Evidence *evidence, const Results *results, const char *role,
+                                const char *node)
+{
+    Pool *pool = evidence->pool;
+    const RunData *data = results->data;
+    bool counts_messages = work_series(data, "messages").role != NULL;
+    Observation *observation =
+        observation_new(evidence, data->run->path, counts_messages ? PER_MESSAGE : PER_SECOND);
+    observation->manifest =
+        pool_keep(pool, json_incref(data->run->manifest), (GDestroyNotify)json_decref);
+    g_autoptr(StableStacks) stable = stable_stacks_new(data->profile, evidence->profile);
+    for (size_t i = 0; i < results->roles->len; i++) {
+        const RoleResults *each = results->roles->pdata[i];
+        if (!role || g_ascii_strcasecmp(role, each->data->name) == 0)
+            add_run_role(evidence, observation, stable, results, each, node);
+    }
+    copy_metrics(observation->metrics, NULL, results->metrics);
+    for (size_t i = 0; i < results->problems->len; i++) {
+        const ValidityCheck *problem = results->problems->pdata[i];
+        if (!counts_messages && strcmp(problem->rule, "messages") == 0)
+            continue;
+        ValidityCheck *copy = pool_alloc(pool, sizeof *copy);
+        *copy = *problem;
+        copy->message = (char *)pool_text(pool, g_strdup(problem->message));
+        g_ptr_array_add(observation->problems, copy);
+    }
+    return observation;
+}
+
+const ValidityCheck *observation_problem(const Observation *observation,
+                                         const char *const *accepted_rules)
+{
+    for (size_t i = 0; i < observation->problems->len; i++) {
+        const ValidityCheck *problem = observation->problems->pdata[i];
+        if (!g_strv_contains(accepted_rules, problem->rule))
+            return problem;
+    }
+    return NULL;
+}
