@@ -21,6 +21,7 @@ typedef struct {
     const char *value_name;
     const char *help;
     char letter; /* the short form, if there is one */
+    bool writes; /* it names a file to write, so MCP tools lack it */
 } Option;
 
 typedef struct Arguments Arguments;
@@ -39,7 +40,9 @@ typedef struct {
     const char *details; /* optional: lines for --help, below the summary */
     /* Arrays that each end with {0}, so that commands can share options. */
     const Option *options[MAX_OPTION_GROUPS];
-    bool read_only; /* it answers on stdout and changes nothing */
+    bool read_only; /* it answers on stdout, and changes nothing unless an option that writes is
+                       given */
+    const char *path_option; /* without operands: the option that an MCP tool's path stands for */
     /* On false the error gives the message and the exit code. */
     bool (*run)(const Arguments *arguments, GError **error);
 } Command;

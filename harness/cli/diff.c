@@ -165,7 +165,7 @@ static const Option options[] = {
     {"new", OPTION_WORDS, "X...", "Those in question"},
     {"paired", OPTION_FLAG, NULL, "The first of each side were measured together, and so on"},
     {"varied", OPTION_LIST, "PATH", "A part of the environment that differs on purpose"},
-    {"html", OPTION_TEXT, "FILE", "Write the page, with differential flame graphs"},
+    {"html", OPTION_TEXT, "FILE", "Write the page, with differential flame graphs", .writes = true},
     {0},
 };
 
@@ -178,5 +178,7 @@ const Command diff_command = {
         "piece of evidence, and a verdict takes two a side. The exit code is 0 if it is cleared,\n"
         "1 for a regression, and 4 for no verdict.",
     .options = {options, verdict_options, input_options, json_options},
+    .read_only = true,
+    .path_option = "new",
     .run = run_diff,
 };

@@ -20,6 +20,7 @@ static const struct {
     [OPTION_FLAG] = {"boolean", "true or false"},
     [OPTION_TEXT] = {"string", "a string"},
     [OPTION_LIST] = {"array", "an array of strings"},
+    [OPTION_WORDS] = {"array", "an array of strings"},
     [OPTION_INTEGER] = {"integer", "a whole number"},
     [OPTION_NUMBER] = {"number", "a number"},
 };
@@ -37,19 +38,37 @@ static bool is_operand(const Option *parameter)
     return parameter == &path_option || parameter == &more_paths_option;
 }
 
+static bool is_list(const Option *parameter)
+{
+    return parameter->kind == OPTION_LIST || parameter->kind == OPTION_WORDS;
+}
+
+static bool needs_path(const Command *command)
+{
+    return command->min_operands > 0 || command->path_option;
+}
+
 /* The operands, as options, and then the real options. */
 static GPtrArray *tool_parameters(const Command *command)
 {
     GPtrArray *parameters = command_options(command);
-    if (command->max_operands > 1)
+    for (guint i = parameters->len; i--;) {
+        const Option *option = parameters->pdata[i];
+        if (option->writes || g_strcmp0(option->name, command->path_option) == 0)
+            g_ptr_array_remove_index(parameters, i);
+    }
+    if (command->max_operands > 1 || command->path_option)
         g_ptr_array_insert(parameters, 0, (Option *)&more_paths_option);
-    if (command->max_operands > 0)
+    if (command->max_operands > 0 || command->path_option)
         g_ptr_array_insert(parameters, 0, (Option *)&path_option);
     return parameters;
 }
 
 static char *parameter_description(const Command *command, const Option *parameter)
 {
+    if (parameter == &path_option && command->path_option)
+        return g_strdup_printf("The file or run directory that is --%s on the command line",
+                               command->path_option);
     if (parameter == &path_option)
         return g_strdup_printf("The file or run directory to read (%s); best given as an absolute "
                                "path",
@@ -66,7 +85,7 @@ static json_t *parameter_schema(const Command *command, const Option *parameter)
     g_autofree char *description = parameter_description(command, parameter);
     json_t *schema = json_pack("{s:s, s:s, s:o*}", "type", kinds[parameter->kind].json_type,
                                "description", description, "default", tool_default(parameter));
-    if (parameter->kind == OPTION_LIST)
+    if (is_list(parameter))
         json_object_set_new(schema, "items", json_pack("{s:s}", "type", "string"));
     if (parameter->kind == OPTION_INTEGER)
         json_object_set_new(schema, "minimum", json_integer(0));
@@ -81,7 +100,7 @@ static json_t *tool_description(const Command *command)
         const Option *parameter = parameters->pdata[i];
         json_object_set_new(properties, parameter->name, parameter_schema(command, parameter));
     }
-    json_t *required = command->min_operands > 0 ? json_pack("[s]", path_option.name) : NULL;
+    json_t *required = needs_path(command) ? json_pack("[s]", path_option.name) : NULL;
     g_autofree char *description =
         g_strconcat(command->summary, ".", command->details ? "\n" : NULL, command->details, NULL);
     return json_pack("{s:s, s:s, s:{s:s, s:o, s:o*, s:b}, s:{s:b, s:b}}", "name", command->name,
@@ -152,7 +171,7 @@ static bool add_words(GStrvBuilder *words, const Option *parameter, const json_t
             g_strv_builder_add(words, word);
         return json_is_boolean(value);
     }
-    if (parameter->kind != OPTION_LIST || !json_is_array(value))
+    if (!is_list(parameter) || !json_is_array(value))
         return add_word(words, parameter, value);
     for (size_t i = 0; i < json_array_size(value); i++)
         if (!add_word(words, parameter, json_array_get(value, i)))
@@ -183,7 +202,7 @@ char **mcp_tool_words(const Command *command, const json_t *arguments, GError **
     g_autoptr(GPtrArray) parameters = tool_parameters(command);
     if (!check_names(parameters, arguments, error))
         return NULL;
-    if (command->min_operands > 0 && !json_get_text(arguments, path_option.name)) {
+    if (needs_path(command) && !json_get_text(arguments, path_option.name)) {
         fail_input(error, "'path' is needed: the file or run directory to read, as a string");
         return NULL;
     }
@@ -191,9 +210,18 @@ char **mcp_tool_words(const Command *command, const json_t *arguments, GError **
     g_strv_builder_add(words, command->name);
     if (!add_parameters(words, parameters, false, arguments, error))
         return NULL;
-    /* After this a path that begins with a dash is still a path. */
-    g_strv_builder_add(words, "--");
-    if (!add_parameters(words, parameters, true, arguments, error))
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    if (!add_parameters(builder, parameters, true, arguments, error))
         return NULL;
+    g_auto(GStrv) paths = g_strv_builder_end(builder);
+    /* Either way, a path that begins with a dash is still a path. */
+    if (!command->path_option)
+        g_strv_builder_add(words, "--");
+    for (char **path = paths; *path; path++) {
+        g_autofree char *word = command->path_option
+                                    ? g_strdup_printf("--%s=%s", command->path_option, *path)
+                                    : g_strdup(*path);
+        g_strv_builder_add(words, word);
+    }
     return g_strv_builder_end(words);
 }

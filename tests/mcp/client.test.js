@@ -1,6 +1,6 @@
 // Drives `pprof-cluster mcp` with the protocol's official client.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -66,6 +66,16 @@ for (const [revision, mode] of revisions) {
                 await assert.rejects(call(name, { path: small }), /unknown tool/);
             }
             assert.deepEqual(readdirSync(folder), earlier);
+        });
+
+        test("diff takes path as its new side, and cannot write its page", async () => {
+            const words = ["diff", "--json", "--base", large, "--new", small];
+            const direct = JSON.parse(spawnSync(program, words, { encoding: "utf8" }).stdout);
+            const result = await call("diff", { path: small, base: [large] });
+            assert.equal(result.isError, false);
+            assert.deepEqual(Object.keys(JSON.parse(texts(result)[0])), Object.keys(direct));
+            const refusal = await call("diff", { path: small, base: [small], html: "page.html" });
+            assert.match(texts(refusal)[0], /unknown argument 'html'/);
         });
 
         test("an answer is the command's own", async () => {
