@@ -371,8 +371,7 @@ static bool has_enough(const Trial *trial)
         return true;
     if (plan->is_enough || plan->never_stops_early)
         return plan->is_enough && plan->is_enough(comparison, plan->context);
-    return comparison->verdict == COMPARISON_REGRESSION ||
-           (comparison->verdict == COMPARISON_CLEARED && !comparison->has_suspect);
+    return comparison_is_settled(comparison);
 }
 
 static void show_progress(const Trial *trial, double elapsed_s)

@@ -50,8 +50,8 @@ char *change_text(const MetricChange *metric, Interval added)
     bool has_bounds = !isnan(added.low);
     if (metric->base > 0 && metric->base >= metric->reference) {
         double percent = 100 / metric->base;
-        if (has_bounds && added.high * percent > 1000 && added.value * percent < 100)
-            return g_strdup_printf("%+.1f%% (too few rounds for bounds)", added.value * percent);
+        if (has_bounds && added.high * percent > 1000 && added.low < 0)
+            return g_strdup_printf("%+.1f%% (no useful bounds)", added.value * percent);
         return has_bounds ? g_strdup_printf("%+.1f%% (%.1f to %.1f)", added.value * percent,
                                             added.low * percent, added.high * percent)
                           : g_strdup_printf("%+.1f%%", added.value * percent);

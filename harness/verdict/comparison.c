@@ -197,6 +197,12 @@ Comparison *comparison_make(const Evidence *evidence, const Rules *rules, GError
     return g_steal_pointer(&comparison);
 }
 
+bool comparison_is_settled(const Comparison *comparison)
+{
+    return comparison->verdict == COMPARISON_REGRESSION ||
+           (comparison->verdict == COMPARISON_CLEARED && !comparison->has_suspect);
+}
+
 void comparison_free(Comparison *comparison)
 {
     if (comparison)

@@ -49,6 +49,9 @@ Comparison *comparison_make(const Evidence *evidence, const Rules *rules, GError
 void comparison_free(Comparison *comparison);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, comparison_free)
 
+/* Whether further rounds are of no use. */
+bool comparison_is_settled(const Comparison *comparison);
+
 /* NULL if there is none. */
 const MetricChange *comparison_metric(const Comparison *comparison, const char *name);
 const MethodChanges *comparison_methods(const Comparison *comparison, const MetricChange *change);

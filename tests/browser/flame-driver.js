@@ -142,6 +142,6 @@ export async function openPage(test, url, options = {}) {
     });
     await page.addInitScript(recordLabels);
     await page.goto(url);
-    await page.locator(".flame-pane, svg, #summary").first().waitFor();
+    await page.locator(".flame-pane, svg, #summary, #verdict").first().waitFor();
     return new FlameDriver(page);
 }

@@ -26,14 +26,14 @@ static void end_with_the_test(G_GNUC_UNUSED void *unused)
     prctl(PR_SET_PDEATHSIG, SIGTERM);
 }
 
-Started start_run_argv(const char *spec, const char *const *arguments)
+Started start_argv(const char *command, const char *spec, const char *const *arguments)
 {
     static int count;
     const char *directory = scratch_path(keep(g_strdup_printf("run %d, with a space", ++count)));
     Started started = {0, directory, keep(g_strconcat(directory, ".out", NULL)),
                        keep(g_strconcat(directory, ".err", NULL)), host_traces()};
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, PROGRAM_PATH, "run", spec, "--output", directory, NULL);
+    g_strv_builder_add_many(words, PROGRAM_PATH, command, spec, "--output", directory, NULL);
     g_strv_builder_addv(words, (const char **)arguments);
     g_auto(GStrv) argv = g_strv_builder_end(words);
     int out = open(started.out_path, O_WRONLY | O_CREAT, 0600);
@@ -134,4 +134,11 @@ long count_samples(const char *collapsed)
     for (char **line = lines; *line && **line; line++)
         samples += strtol(strrchr(*line, ' '), NULL, 10);
     return samples;
+}
+
+const char *report_data(const Run *run)
+{
+    const char *script =
+        "sed -n 's/.*id=\"data-run\">\\([^<]*\\)<.*/\\1/p' \"$0\" | base64 -d | gunzip";
+    return output_of(RUN("sh", "-c", script, run_path(run, "report.html")));
 }

@@ -3,7 +3,7 @@
 
 #include "support/support.h"
 
-/* Starts `run SPEC --output DIR` and further arguments, with a timeout. */
+/* Starts `COMMAND SPEC --output DIR` and further arguments, with a timeout. */
 typedef struct {
     GPid pid;
     const char *directory;
@@ -12,8 +12,10 @@ typedef struct {
     const char *traces_before;
 } Started;
 
-Started start_run_argv(const char *spec, const char *const *arguments);
-#define START_RUN(spec, ...) start_run_argv(spec, (const char *const[]){__VA_ARGS__, NULL})
+Started start_argv(const char *command, const char *spec, const char *const *arguments);
+#define START(command, spec, ...) \
+    start_argv(command, spec, (const char *const[]){__VA_ARGS__, NULL})
+#define START_RUN(spec, ...) START("run", spec, __VA_ARGS__)
 
 /* Waits until the run's progress has shown the text. */
 void await_progress(const Started *started, const char *text);
@@ -45,6 +47,9 @@ const char *recording_of(const Run *run, const char *node);
 
 /* A member by a path such as "drain/sent" or "recordings/0/engine". */
 json_t *json_at(json_t *value, const char *path);
+
+/* The JSON that report.html shows. */
+const char *report_data(const Run *run);
 
 /* From results.json; NAN if it is null. */
 double metric_of(const Run *run, const char *name);

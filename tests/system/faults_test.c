@@ -38,7 +38,7 @@ Test(faults, a_node_that_dies_at_its_start_ends_the_wait_and_shows_its_log)
     assert_contains(run.outcome.err, "server-1 exited with code 1 before it was ready");
     assert_contains(run.outcome.err, "Could not find or load main class Missing");
     cr_assert_str_eq(json_string_value(json_at(run.manifest, "error/node")), "server-1");
-    assert_contains(file_contents(run_path(&run, "report.html")), "main class Missing");
+    assert_contains(report_data(&run), "main class Missing");
 }
 
 Test(faults, a_node_that_dies_under_load_fails_the_run)

@@ -42,7 +42,7 @@ Test(pulsar, the_main_job_leaves_four_recordings_with_kernel_frames)
     assert_contains(file_contents(run_path(&run, "nodes/broker-1/snapshot-drain-topics.json")),
                     "persistent://public/default/load");
     assert_contains(file_contents(run_path(&run, "flamegraphs/cluster/cpu.html")), "bookie");
-    assert_contains(file_contents(run_path(&run, "report.html")), "Apache Pulsar");
+    assert_contains(report_data(&run), "Apache Pulsar");
 }
 
 /* The official image's layout, filled from Pulsar's binary distribution and the local JDK. */

@@ -1,0 +1,227 @@
+#include "profile/stable_stacks.h"
+#include "support/made_run.h"
+
+TestSuite(diff, .timeout = 60);
+
+/* Three files of collapsed stacks, each with a little noise. N stands for the file's number. */
+static const char *side(const char *name, const char *stacks)
+{
+    for (int file = 0; file < 3; file++) {
+        g_autoptr(GString) text = g_string_new(NULL);
+        g_auto(GStrv) lines = g_strsplit(stacks, "\n", -1);
+        for (int line = 0; lines[line]; line++) {
+            const char *count = strrchr(lines[line], ' ');
+            g_string_append_printf(text, "a/Main.main;%.*s %ld\n", (int)(count - lines[line]),
+                                   lines[line],
+                                   strtol(count, NULL, 10) + (file + line + *name) % 3 * 5 - 5);
+        }
+        g_string_replace(text, "{N}", keep(g_strdup_printf("%d", 71234 + file + *name)), 0);
+        scratch_file(keep(g_strdup_printf("%s/%d.collapsed", name, file)), text->str);
+    }
+    return scratch_path(name);
+}
+
+static json_t *answer_of(Outcome outcome, int status)
+{
+    cr_assert_eq(outcome.status, status, "%d: %s%s", outcome.status, outcome.out, outcome.err);
+    outcome.status = 0;
+    return json_of(outcome);
+}
+
+#define REST "\na/Net.read 9000\na/Disk.write 9000"
+
+static json_t *compare(const char *base, const char *new, int status)
+{
+    return answer_of(
+        PPROF_CLUSTER("diff", "--base", side("base", base), "--new", side("new", new), "--json"),
+        status);
+}
+
+static json_t *only(json_t *answer, const char *list)
+{
+    cr_assert_eq(json_array_size(json_object_get(answer, list)), 1, "%s",
+                 keep(json_to_text(answer, true)));
+    return json_array_get(json_object_get(answer, list), 0);
+}
+
+static double added(const json_t *culprit)
+{
+    return json_get_number(json_object_get(culprit, "added"), "value");
+}
+
+Test(diff, the_deepest_frame_is_blamed_with_its_nearest_caller_outside_the_jdk)
+{
+    json_t *answer = compare(
+        "a/Api.send;a/Codec.pack 2000" REST,
+        "a/Api.send;a/Codec.pack 2000\n"
+        "a/Api.send;a/Audit.log;java/lang/String.format;java/util/Formatter.parse 1000" REST,
+        1);
+    const json_t *culprit = only(answer, "culprits");
+    cr_assert_str_eq(json_get_text(culprit, "frame"), "java.util.Formatter.parse");
+    cr_assert_str_eq(json_get_text(culprit, "caller"), "a.Audit.log");
+    cr_assert_eq(json_array_size(json_object_get(culprit, "path")), 5);
+    cr_assert_float_eq(added(culprit), 1000, 1);
+    assert_contains(json_get_text(answer, "summary"),
+                    "1,000 samples in Formatter.parse, called from Audit.log");
+    assert_contains(json_string_value(only(answer, "notes")), "no message counts");
+}
+
+Test(diff, a_new_method_is_one_culprit_however_many_it_calls)
+{
+    json_t *answer = compare(
+        "a/Api.send 2000" REST,
+        "a/Api.send 2000\na/Api.send;a/New.work;a/X.x 400\n"
+        "a/Api.send;a/New.work;a/Y.y 400\na/Api.send;a/New.work;write;vfs_write_[k] 400" REST,
+        1);
+    cr_assert_str_eq(json_get_text(only(answer, "culprits"), "frame"), "a.New.work");
+}
+
+Test(diff, two_culprits_under_one_caller_count_together_and_come_largest_first)
+{
+    json_t *answer = compare("a/Api.send 2000" REST,
+                             "a/Api.send 2000\na/Api.send;a/X.x 250\na/Api.send;a/Y.y 300" REST, 1);
+    const json_t *culprits = json_object_get(answer, "culprits");
+    cr_assert_eq(json_array_size(culprits), 2);
+    cr_assert_str_eq(json_get_text(json_array_get(culprits, 0), "frame"), "a.Y.y");
+}
+
+Test(diff, a_rename_is_no_regression)
+{
+    json_t *answer = compare("a/Api.send 500\na/Api.send;a/Old.pack 2000" REST,
+                             "a/Api.send 500\na/Api.send;a/New.pack 2000" REST, 0);
+    cr_assert_eq(json_array_size(json_object_get(answer, "culprits")), 0);
+    cr_assert_eq(json_array_size(json_object_get(answer, "improvements")), 0);
+    cr_assert_str_eq(json_get_text(only(answer, "moved"), "replaces"), "a.Old.pack");
+}
+
+Test(diff, nor_is_a_callee_that_is_no_longer_inlined)
+{
+    json_t *answer =
+        compare("a/Api.send 2500" REST, "a/Api.send 500\na/Api.send;a/Codec.pack 2000" REST, 0);
+    cr_assert_str_eq(json_get_text(only(answer, "moved"), "frame"), "a.Codec.pack");
+}
+
+Test(diff, a_rename_that_also_costs_more_is_blamed_for_the_difference)
+{
+    json_t *answer =
+        compare("a/Api.send;a/Old.pack 2000" REST, "a/Api.send;a/New.pack 3500" REST, 1);
+    cr_assert_float_eq(added(only(answer, "culprits")), 1500, 1);
+}
+
+Test(diff, what_gets_cheaper_does_not_make_the_rest_look_dearer)
+{
+    json_t *answer = compare("a/F.f 5000\na/G.g 5000", "a/F.f 1000\na/G.g 5000", 0);
+    cr_assert_eq(json_array_size(json_object_get(answer, "culprits")), 0);
+    cr_assert_str_eq(json_get_text(only(answer, "improvements"), "frame"), "a.F.f");
+    assert_contains(json_get_text(answer, "summary"), "-40.0% (");
+}
+
+Test(diff, a_method_that_is_the_whole_cost_is_named_too)
+{
+    cr_assert_str_eq(
+        json_get_text(only(compare("a/F.f 5000", "a/F.f 7000", 1), "culprits"), "frame"), "a.F.f");
+}
+
+Test(diff, names_that_differ_by_run_and_the_jit_make_no_difference)
+{
+#define VARYING                                                                        \
+    "a/A$$Lambda${N}/0x00007f81770{N}.run 900\n/tmp/x{N}/libcrc{N}.so 900\n[pool-{N} " \
+    "tid={N}];a/B.b 900"
+    json_t *answer =
+        compare(VARYING REST, VARYING "\nCompileBroker::compiler_thread_loop 5000" REST, 0);
+    cr_assert_eq(json_array_size(json_object_get(answer, "moved")), 0);
+    cr_assert_str_eq(keep(stable_name("/usr/lib/libc.so.6")), "libc.so");
+    cr_assert_str_eq(keep(stable_name("/tmp/native123/libnet_x86_6498765432.so (deleted)")),
+                     "libnet_x86_.so");
+    cr_assert_str_eq(keep(stable_name("jdk.proxy2.$Proxy31.call")), "jdk.proxy.$Proxy.call");
+    cr_assert_str_eq(keep(stable_name("a.Sha256.digest")), "a.Sha256.digest");
+}
+
+Test(diff, one_file_a_side_shows_differences_and_gives_no_verdict)
+{
+    Outcome outcome = PPROF_CLUSTER("diff", "--base", scratch_file("a.txt", "f 50\ng 50\n"),
+                                    "--new", scratch_file("b.txt", "f 5000\ng 50\n"));
+    cr_assert_eq(outcome.status, 4);
+    assert_contains(outcome.out, "one file a side cannot tell a change from noise");
+    cr_assert(g_regex_match_simple("50 +5,000 +f\n", outcome.out, 0, 0), "%s", outcome.out);
+    cr_assert_null(strstr(outcome.out, " g\n"));
+}
+
+/* Its first server uses so many more cores. */
+static const char *made(const char *name, double more_cores, const char *path, const char *json)
+{
+    MadeRun run = made_run();
+    made_run_set(run, "id", keep(g_strdup_printf("'%s'", name)));
+    made_run_set(run, "subject", "{'roles': {'server': {'flags': ['-Xmx1g', '-Da=1']}}}");
+    made_run_bend(run, "server-1", "cpu_s", 0, 0, more_cores);
+    if (path)
+        made_run_set(run, path, json);
+    const char *folder = scratch_path(name);
+    cr_assert_eq(rename(made_run_save(run), folder), 0);
+    return folder;
+}
+
+Test(diff, runs_are_compared_for_each_message_and_what_differs_is_listed)
+{
+    const char *subject = "{'roles': {'server': {'flags': ['-Xmx1g', '-Da=2']}}}";
+    json_t *answer = answer_of(
+        PPROF_CLUSTER("diff", "--paired", "--json", "--base", made("a1", 0, NULL, NULL),
+                      made("a2", 0.03, NULL, NULL), made("a3", 0, NULL, NULL),
+                      made("a4", 0, "work.rate", "2000"), "--new",
+                      made("b1", 0.027, "subject", subject), made("b2", 0.06, "subject", subject),
+                      made("b3", 0.027, "subject", subject), made("b4", 0, NULL, NULL)),
+        1);
+    const json_t *cpu =
+        json_object_get(json_object_get(answer, "metrics"), "server.cpu_per_message");
+    cr_assert_float_eq(json_get_number(json_object_get(cpu, "change"), "value"), 0.1, 1e-6);
+    cr_assert_str_eq(json_get_text(only(answer, "subject"), "new"), "-Da=2");
+    assert_contains(json_string_value(only(answer, "notes")),
+                    "a4 is left out with its pair, by the rule 'rate'");
+}
+
+Test(diff, noise_gives_no_verdict_and_the_runs_that_would)
+{
+    json_t *answer =
+        answer_of(PPROF_CLUSTER("diff", "--json", "--base", made("a1", 0, NULL, NULL),
+                                made("a2", 0.02, NULL, NULL), "--new", made("b1", 0.02, NULL, NULL),
+                                made("b2", 0, NULL, NULL)),
+                  4);
+    cr_assert_str_eq(json_get_text(answer, "verdict"), "inconclusive");
+    /* With a deviation of 5.1% in each run, SciPy's interval is first narrower than 5% at 10 a
+     * side. */
+    cr_assert_eq(json_get_number(answer, "more_rounds"), 8);
+}
+
+Test(diff, other_environments_are_refused_unless_they_are_what_is_varied)
+{
+    const char *base = made("a", 0, NULL, NULL);
+    const char *new = made("b", 0, "environment.host.cpus", "8");
+    Outcome refused = PPROF_CLUSTER("diff", "--base", base, "--new", new);
+    cr_assert_eq(refused.status, 4);
+    cr_assert_str_empty(refused.out);
+    assert_contains(refused.err, "host.cpus: 2 and 8");
+    assert_contains(PPROF_CLUSTER("diff", "--base", base, "--new", new, "--varied", "host").out,
+                    "varied in the environment");
+}
+
+Test(diff, bad_input_says_what_is_wrong)
+{
+    const char *run = made("a", 0, NULL, NULL);
+    const char *file = scratch_file("a.collapsed", "f 5\n");
+    const char *const cases[][8] = {
+        {"--new is missing", "--base", run},
+        {"twice", "--base", run, run, "--new", run},
+        {"only one is a run", "--base", run, "--new", file},
+        {"as many on each side", "--paired", "--base", file, "--new", side("new", "f 50")},
+        {"such as 0.5%", "--min-effect=0.5", "--base", run, "--new", run},
+        {"did you mean 'server.cpu_per_message'", "--metric=server.cpu_per_mesage", "--base", run,
+         "--new", run},
+        {"is not one of messages", "--accept=completion", "--base", run, "--new", run},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const char *const *words = cases[i];
+        Outcome outcome = PPROF_CLUSTER("diff", words[1], words[2], words[3], words[4], words[5]);
+        cr_assert_eq(outcome.status, 2, "%s", outcome.err);
+        assert_contains(outcome.err, words[0]);
+    }
+}

@@ -1,0 +1,88 @@
+#include "support/made_evidence.h"
+
+#include "profile/java_names.h"
+
+enum {
+    METHODS = 400,
+    /* Now and then a JVM inlines a leaf quite differently. */
+    ODD_LEAF_ONE_IN = 100,
+};
+
+const MadeNoise real_noise = {0.068, 0.012, 0.12, 2500};
+
+double random_normal(GRand *random)
+{
+    return sqrt(-2 * log(1 - g_rand_double(random))) * cos(2 * M_PI * g_rand_double(random));
+}
+
+static uint64_t random_poisson(GRand *random, double mean)
+{
+    uint64_t count = 0;
+    for (double time = 0; (time -= log(1 - g_rand_double(random))) < mean;)
+        count++;
+    return count;
+}
+
+/* Method N is called by method N / 3; the last one is the planted one. */
+static uint32_t stack_of(Profile *profile, unsigned method)
+{
+    g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (;; method /= 3) {
+        char name[40] = "app/Planted.work";
+        if (method < METHODS)
+            g_snprintf(name, sizeof name, "app/Class%u.method", method);
+        uint32_t frame = profile_add_frame(
+            profile, frame_from_text(profile, name, strlen(name), (NameStyle){.dotted = true}));
+        g_array_append_val(frames, frame);
+        if (!method)
+            return profile_add_reversed_stack(profile, frames);
+    }
+}
+
+static double own_weight(unsigned method)
+{
+    return 1 / (3.0 + method * 7919 % METHODS);
+}
+
+static Observation *observe(Evidence *evidence, GRand *random, MadeNoise noise, double speed,
+                            MadeChange change)
+{
+    /* The first observation adds the stacks in order, so a method's number is its stack's. */
+    for (unsigned method = evidence->profile->stacks.count; method <= METHODS; method++)
+        stack_of(evidence->profile, method);
+    Observation *observation = observation_new(evidence, "made", PER_MESSAGE);
+    ObservedRole *role = observation_add_role(evidence, observation, "server");
+    role->is_profiled = true;
+    double shares[METHODS + 1] = {[METHODS] = change.planted};
+    double noisy = 0;
+    for (unsigned method = 0; method < METHODS; method++) {
+        double spread = noise.leaf * (g_rand_int_range(random, 0, ODD_LEAF_ONE_IN) ? 1 : 5);
+        noisy += shares[method] = own_weight(method) * exp(spread * random_normal(random));
+    }
+    speed *= exp(noise.side * random_normal(random));
+    for (unsigned method = 0; method <= METHODS; method++) {
+        double share =
+            method < METHODS ? shares[method] / noisy * (1 + change.everywhere) : shares[method];
+        uint64_t samples = random_poisson(random, share * speed * noise.samples);
+        if (samples)
+            g_array_append_vals(role->stacks[RESOURCE_CPU],
+                                &(StackWeight){method, samples, samples}, 1);
+    }
+    double cost = MADE_COST_S * speed * (1 + change.everywhere + change.planted);
+    metrics_add(observation->metrics, "server", "cpu_per_message", "s", figure_of(cost));
+    /* Metrics that do not change can raise false alarms too. */
+    static const char *const others[] = {"alloc_per_message", "latency.p50", "latency.p99"};
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
+        metrics_add(observation->metrics, "server", others[i], "s",
+                    figure_of(exp(0.03 * pow(3, (double)i) * random_normal(random))));
+    return observation;
+}
+
+void made_evidence_add_round(Evidence *evidence, GRand *random, MadeNoise noise, MadeChange change)
+{
+    double speed = exp(noise.round * random_normal(random));
+    g_ptr_array_add(evidence->base, observe(evidence, random, noise, speed, (MadeChange){0}));
+    if (!evidence->paired)
+        speed = exp(noise.round * random_normal(random));
+    g_ptr_array_add(evidence->new, observe(evidence, random, noise, speed, change));
+}
