@@ -40,7 +40,10 @@ static Figure allocation_by_counters(const RunData *data, const NodeData *node)
 {
     if (!node->allocation)
         return figure_of(NAN);
-    SeriesFigure lasting = time_series_growth(node->allocation->bytes, data->window);
+    /* After a quick drain the recorder stops before its next reading. */
+    Stretch window = data->window;
+    window.is_cut_short = true;
+    SeriesFigure lasting = time_series_growth(node->allocation->bytes, window);
     if (lasting.reason)
         return figure_of(NAN);
     g_autoptr(Selection) all = allocations_of(data, node);

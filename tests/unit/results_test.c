@@ -302,6 +302,12 @@ Test(results, allocation_samples_serve_alone_only_if_they_are_many)
     cr_assert(isnan(metric_value(few, "client.alloc_per_message")));
 }
 
+Test(results, counters_that_end_just_before_the_window_does_still_serve)
+{
+    g_autoptr(json_t) results = results_with_recording((Recorded){true, 0, 34});
+    assert_metric(results, "client.alloc_per_message", 1000);
+}
+
 Test(results, a_recording_that_ends_early_gives_no_smaller_cost)
 {
     g_autoptr(json_t) results = results_with_recording((Recorded){true, 40, 20});
