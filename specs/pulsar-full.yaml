@@ -60,6 +60,7 @@ roles:
     ready:
       - {url: "http://localhost:6750/initialized", expect: "true"}
     setup:
+      # Without a schema type the function would ask for JSON, which the topic refuses.
       - url: http://localhost:6750/admin/v3/functions/public/default/copy
         method: POST
         content_type: multipart/form-data; boundary=part
@@ -69,10 +70,11 @@ roles:
           Content-Type: application/json\r\n\r\n\
           {\"runtime\": \"JAVA\", \"subName\": \"function\", \"parallelism\": 1,
           \"className\": \"org.apache.pulsar.functions.api.utils.IdentityFunction\",
-          \"topicsPattern\": \"persistent://public/default/load.*\",
+          \"inputSpecs\": {\"persistent://public/default/load.*\":
+          {\"regexPattern\": true, \"schemaType\": \"NONE\"}}, \"outputSchemaType\": \"NONE\",
           \"output\": \"persistent://public/default/copied\"}\r\n--part--\r\n"
-      - url: http://localhost:6750/admin/v3/functions/public/default/copy/status
-        expect: '"numRunning" *: *1'
+      # Its status says "running" from before it has subscribed, even if that then fails.
+      - log: '\[function\] Subscribed to topic'
     metrics_url: http://localhost:6750/metrics
     series:
       processed: {prometheus: pulsar_function_processed_successfully_total}
