@@ -4,3 +4,13 @@ params: {rate: 2000, size: 1024, batching: false}
 roles:
   bookie: {replicas: 1}
   broker: {jvm: {heap: 512m, direct: 512m}}
+  # At this rate these need no optimising compiler, and without it the cluster settles sooner.
+  zookeeper: &light {jvm: {options: {TieredStopAtLevel: 1}}}
+  producer: *light
+  consumer: *light
+measure: {duration: 20s}
+shortcuts:
+  the load's compiler:
+    setting: roles.producer.jvm.options.TieredStopAtLevel
+    production: 4
+    effect: The clients' and ZooKeeper's own costs are higher, and their profiles are not typical.

@@ -266,13 +266,35 @@ static size_t first_side(const Trial *trial)
     return count % 2 ? g_strcmp0(last, side_names[SIDE_BASE]) == 0 : (size_t)g_random_boolean();
 }
 
+/* The time after which the first round's clusters were seen to have settled; 0 if it is of no use.
+ * The side that settled sooner went on warming up until the other had. */
+static double known_warmup_s(const Trial *trial)
+{
+    const json_t *last =
+        json_array_get(attempts_of(trial), json_array_size(attempts_of(trial)) - 2);
+    if (trial->mode != MODE_TOGETHER || !trial->comparison || json_get_text(last, "discarded"))
+        return 0;
+    double seconds = INFINITY;
+    const GPtrArray *sides[] = {trial->evidence->base, trial->evidence->new};
+    for (size_t side = 0; side < SIDE_COUNT; side++) {
+        const json_t *warmup =
+            json_object_get(((const Observation *)sides[side]->pdata[0])->manifest, "warmup");
+        if (!json_is_true(json_object_get(warmup, "settled")) ||
+            !json_is_true(json_object_get(warmup, "automatic")))
+            return 0;
+        seconds = fmin(seconds, json_get_number(warmup, "seconds"));
+    }
+    return seconds;
+}
+
 static void run_sides(Trial *trial, Attempt *attempt, size_t first)
 {
     RoundRun runs[SIDE_COUNT];
     for (size_t i = 0; i < SIDE_COUNT; i++)
         runs[i] = (RoundRun){trial->specs[i ^ first],
                              pool_printf(trial->pool, "%s/%s", path_in(trial, attempt->folder),
-                                         side_names[i ^ first])};
+                                         side_names[i ^ first]),
+                             known_warmup_s(trial)};
     const char *round = pool_printf(trial->pool, "Round %zu", evidence_rounds(trial->evidence) + 1);
     if (trial->mode == MODE_TOGETHER)
         round_run(runs, SIDE_COUNT, round);

@@ -269,6 +269,7 @@ bool cluster_run(const Spec *spec, const RunOptions *options, char **directory, 
     Cluster cluster = cluster_of(spec, engine, pool);
     cluster.began_s = began_s;
     cluster.partner_socket = options->partner_socket;
+    cluster.known_warmup_s = options->known_warmup_s;
     /* Before a build can touch the checkout. */
     g_autoptr(json_t) stamp = run_stamp(spec, options->commit);
     GError *problem = NULL;

@@ -4,9 +4,10 @@
 #include "spec/spec.h"
 
 typedef struct {
-    const char *output; /* NULL for a new folder below ./runs */
-    const char *commit; /* in place of the checkout's; or NULL */
-    int partner_socket; /* to the process of a run that goes on beside this one; or 0 */
+    const char *output;    /* NULL for a new folder below ./runs */
+    const char *commit;    /* in place of the checkout's; or NULL */
+    int partner_socket;    /* to the process of a run that goes on beside this one; or 0 */
+    double known_warmup_s; /* what an automatic warm-up came to in a run like this one; or 0 */
 } RunOptions;
 
 /* The error of a run whose partner failed. */

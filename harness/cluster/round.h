@@ -6,7 +6,8 @@
 typedef struct {
     const Spec *spec;
     const char *output;
-    GError *problem; /* set if the run fails; the caller's to free */
+    double known_warmup_s; /* as in RunOptions */
+    GError *problem;       /* set if the run fails; the caller's to free */
 } RoundRun;
 
 /* They start in order, and their windows at the same second. Their progress is shown after

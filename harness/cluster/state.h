@@ -77,8 +77,9 @@ struct Cluster {
     GPtrArray *nodes;
     const Node *host_sampler; /* the one whose guest also reads the host */
     const Node *failed_node;
-    int partner_socket; /* or 0 */
-    double began_s;     /* on the steady clock */
+    double known_warmup_s; /* or 0 */
+    int partner_socket;    /* or 0 */
+    double began_s;        /* on the steady clock */
 };
 
 /* Tells the user now, and in the manifest. */

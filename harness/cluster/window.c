@@ -110,8 +110,11 @@ static bool warm_up(Timeline *timeline, GError **error)
 {
     const Measure *measure = &timeline->cluster->spec->measure;
     bool is_automatic = isnan(measure->warmup_s);
-    int64_t length_ms =
-        llround((is_automatic ? measure->warmup_limit_s : measure->warmup_s) * 1000);
+    double length_s = is_automatic ? measure->warmup_limit_s : measure->warmup_s;
+    /* It takes some points to see that a cluster has settled, and it had from the first of them. */
+    if (is_automatic && timeline->cluster->known_warmup_s)
+        length_s = timeline->cluster->known_warmup_s - WARMUP_POINTS * measure->scrape_interval_s;
+    int64_t length_ms = llround(length_s * 1000);
     int64_t end_ms = next_second(timeline->load_start_ms + length_ms) - LEAD_MS - 100;
     while (clock_epoch_ms() < end_ms && !(is_automatic && has_settled(timeline)))
         if (!pass_time(timeline, end_ms, error))
@@ -196,8 +199,13 @@ static bool run_window(Timeline *timeline, GError **error)
 
     bool measured = run_writer_save(cluster->record, error);
     int64_t deadline_ms = timeline->end_ms + LAST_FIGURES_WAIT_MS;
-    while (measured && !has_last_figures(timeline) && clock_epoch_ms() < deadline_ms)
+    size_t judged_at = cluster->known_warmup_s ? timeline->warmup.count + WARMUP_POINTS : 0;
+    while (measured && !has_last_figures(timeline) && clock_epoch_ms() < deadline_ms) {
         measured = pass_time(timeline, deadline_ms, error);
+        /* After a shortened warm-up those points lie in the window. */
+        if (judged_at && timeline->warmup.count == judged_at)
+            record_warmup(timeline);
+    }
 
     int64_t end_ms = MIN(timeline->end_ms, clock_epoch_ms() / 1000 * 1000);
     json_object_set_new(window, "end_ms", json_integer(measured ? timeline->end_ms : end_ms));
