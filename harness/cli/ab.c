@@ -18,13 +18,6 @@ static bool names_revision(const Arguments *arguments)
     return arguments_has(arguments, "base") || arguments_has(arguments, "new");
 }
 
-static const char *choose_commit(Pool *pool, const char *folder, const char *name,
-                                 char *(*by_default)(const char *, GError **), GError **error)
-{
-    return pool_text(pool,
-                     name ? revision_resolve(folder, name, error) : by_default(folder, error));
-}
-
 static bool choose_commits(Pool *pool, const Arguments *arguments, const Spec *spec,
                            Variant *variants, GError **error)
 {
@@ -37,18 +30,21 @@ static bool choose_commits(Pool *pool, const Arguments *arguments, const Spec *s
                   "the spec; for two versions use --base-set software.version=..."
                 : "there is nothing to compare: the spec has no 'software.build'; vary "
                   "something with --base-set and --new-set, or use --calibrate");
-    const char *base =
-        choose_commit(pool, folder, arguments_text(arguments, "base"), revision_merge_base, error);
-    const char *new = base ? choose_commit(pool, folder, arguments_text(arguments, "new"),
-                                           revision_of_working_tree, error)
-                           : NULL;
+    const char *base = arguments_text(arguments, "base");
+    const char *new = arguments_text(arguments, "new");
+    new = pool_text(pool, new ? revision_resolve(folder, new, error)
+                              : revision_of_working_tree(folder, error));
     if (!new)
+        return false;
+    base = pool_text(pool, base ? revision_resolve(folder, base, error)
+                                : revision_merge_base(folder, new, error));
+    if (!base)
         return false;
     g_autofree char *base_text = revision_describe(folder, base);
     g_autofree char *new_text = revision_describe(folder, new);
-    if (strcmp(base, new) == 0 && !names_revision(arguments))
+    if (strcmp(base, new) == 0 && !arguments_has(arguments, "base") && !varies_settings(arguments))
         return fail_input(error,
-                          "there is nothing to compare: the working tree is the merge base, %s; "
+                          "there is nothing to compare: the new side is the merge base, %s; "
                           "name an earlier revision with --base",
                           base_text);
     terminal_note("base: %s\nnew:  %s", base_text, new_text);

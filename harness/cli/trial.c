@@ -4,17 +4,12 @@
 #include "base/files.h"
 #include "base/interrupt.h"
 #include "base/terminal.h"
-#include "cli/verdict_options.h"
 #include "cluster/cluster.h"
 #include "cluster/round.h"
 #include "record/run_writer.h"
 #include "report/comparison_view.h"
 #include "report/run_report.h"
 #include "verdict/comparable.h"
-
-#define DEFAULT_BUDGET_S 1200
-/* Of the host's memory, for two clusters' heaps and direct buffers. */
-#define MEMORY_SHARE 0.7
 
 enum {
     TRIAL_FORMAT = 1,
@@ -24,56 +19,6 @@ enum {
 };
 
 static const char *const side_names[] = {"base", "new"};
-static const char *const mode_names[] = {"auto", "together", "interleaved", NULL};
-
-const Option trial_options[] = {
-    {"budget", OPTION_TEXT, "TIME", "Begin no round that would end later than this (20m)"},
-    {"rounds", OPTION_INTEGER, "N", "Run at most this many rounds"},
-    {"mode", OPTION_TEXT, "MODE", "together or interleaved; by default whichever suits"},
-    {"output", OPTION_TEXT, "DIR", "The folder for the rounds; by default a new one below ./runs"},
-    {"resume", OPTION_TEXT, "DIR", "Go on with what the same command began in this folder"},
-    {0},
-};
-
-bool trial_plan_from_arguments(const Arguments *arguments, TrialPlan *plan, GError **error)
-{
-    *plan =
-        (TrialPlan){.accepted_rules = arguments_list(arguments, "accept"),
-                    .budget_s = arguments_has(arguments, "rounds") ? INFINITY : DEFAULT_BUDGET_S,
-                    .most_rounds = (unsigned)arguments_integer(arguments, "rounds", INT_MAX)};
-    const char *budget = arguments_text(arguments, "budget");
-    const char *mode = arguments_text(arguments, "mode");
-    if (budget && !units_parse_duration(budget, &plan->budget_s, error))
-        return fail_context(error, "--budget");
-    if (!plan->most_rounds)
-        return fail_input(error, "--rounds has to be 1 or more");
-    while (mode && mode_names[plan->mode] && g_ascii_strcasecmp(mode, mode_names[plan->mode]) != 0)
-        plan->mode++;
-    if (!mode_names[plan->mode])
-        return fail_input(error, "--mode is together, interleaved or auto, not '%s'", mode);
-    if (!rules_from_arguments(arguments, &plan->rules, error))
-        return false;
-    plan->rules.looks_repeatedly = true;
-    return true;
-}
-
-const char *trial_folder(Pool *pool, const Arguments *arguments, const char *command,
-                         const Spec *spec, GError **error)
-{
-    const char *resumed = arguments_text(arguments, "resume");
-    const char *given = arguments_text(arguments, "output");
-    if (resumed &&
-        ((given && strcmp(resumed, given) != 0) || !g_file_test(resumed, G_FILE_TEST_IS_DIR))) {
-        fail_input(error,
-                   "--resume takes the folder that an earlier %s wrote in, and no other --output",
-                   command);
-        return NULL;
-    }
-    given = resumed ? resumed : given;
-    g_autofree char *name = g_strconcat(command, "-", spec->name, NULL);
-    g_autofree char *id = g_strdup_printf("%08x", g_random_int());
-    return given ? given : pool_text(pool, run_writer_default_path(name, id, error));
-}
 
 static const char *path_in(const Trial *trial, const char *name)
 {
@@ -87,7 +32,7 @@ static json_t *attempts_of(const Trial *trial)
 
 static bool save_state(const Trial *trial, GError **error)
 {
-    json_object_set_new(trial->state, "mode", json_string(mode_names[trial->mode]));
+    json_object_set_new(trial->state, "mode", json_string(trial_mode_names[trial->mode]));
     return json_write_file(path_in(trial, TRIAL_FILE), trial->state, error);
 }
 
@@ -172,9 +117,10 @@ static bool resume(Trial *trial, GError **error)
     size_t rounds = evidence_rounds(trial->evidence);
     terminal_note("Resuming after %zu round%s", rounds, rounds == 1 ? "" : "s");
     if (rounds)
-        trial->mode = g_strcmp0(json_get_text(trial->state, "mode"), mode_names[MODE_TOGETHER]) == 0
-                          ? MODE_TOGETHER
-                          : MODE_INTERLEAVED;
+        trial->mode =
+            g_strcmp0(json_get_text(trial->state, "mode"), trial_mode_names[MODE_TOGETHER]) == 0
+                ? MODE_TOGETHER
+                : MODE_INTERLEAVED;
     return !rounds || compare(trial, error);
 }
 
@@ -207,30 +153,6 @@ void trial_free(Trial *trial)
     g_free(trial);
 }
 
-/* NULL if nothing speaks against running both sides at once. */
-static const char *reason_to_interleave(const Trial *trial, const ClusterHost *host)
-{
-    const char *const *primary = trial->plan.rules.primary;
-    for (primary = *primary ? primary : trial->specs[SIDE_BASE]->measure.primary; *primary;
-         primary++)
-        if (!strstr(*primary, "_per_message"))
-            return pool_printf(trial->pool, "two clusters would disturb each other's %s", *primary);
-    double bytes = 0;
-    for (size_t side = 0; side < SIDE_COUNT; side++) {
-        const Spec *spec = trial->specs[side];
-        if (isnan(spec->work.rate) && spec->work.messages)
-            return "the load has no fixed rate";
-        for (size_t i = 0; i < spec->roles->len; i++) {
-            const Role *role = spec->roles->pdata[i];
-            if (role->cpuset && role->replicas)
-                return "both clusters would be held to the same cores";
-            if (role->kind != ROLE_JOB)
-                bytes += (double)(role->jvm.heap_bytes + role->jvm.direct_bytes) * role->replicas;
-        }
-    }
-    return bytes > MEMORY_SHARE * host->memory_bytes ? "two clusters do not fit in memory" : NULL;
-}
-
 bool trial_prepare(Trial *trial, int *failed_side, GError **error)
 {
     ClusterHost host = {0};
@@ -243,7 +165,7 @@ bool trial_prepare(Trial *trial, int *failed_side, GError **error)
     }
     if (trial->mode != MODE_AUTO)
         return true;
-    const char *reason = reason_to_interleave(trial, &host);
+    const char *reason = trial_reason_to_interleave(&trial->plan, trial->specs, host.memory_bytes);
     trial->mode = reason ? MODE_INTERLEAVED : MODE_TOGETHER;
     if (reason)
         terminal_note("The sides take turns, as %s", reason);
@@ -469,16 +391,14 @@ json_t *trial_answer(const Trial *trial)
 {
     const Comparison *comparison = trial->comparison;
     size_t discarded = json_array_size(attempts_of(trial)) - comparison->rounds;
-    if (discarded)
-        g_ptr_array_add(
-            comparison->notes,
-            (char *)pool_printf(
-                comparison->pool,
-                "Rounds left out for a failure, an invalid run or an interruption: %zu.",
-                discarded));
+    const char *note = pool_printf(
+        comparison->pool, "Rounds left out for a failure, an invalid run or an interruption: %zu.",
+        discarded);
+    if (discarded && !g_ptr_array_find_with_equal_func(comparison->notes, note, g_str_equal, NULL))
+        g_ptr_array_add(comparison->notes, (char *)note);
     json_t *answer = comparison_to_json(comparison);
     json_object_update_new(answer,
-                           json_pack("{s:s, s:O, s:o, s:o}", "mode", mode_names[trial->mode],
+                           json_pack("{s:s, s:O, s:o, s:o}", "mode", trial_mode_names[trial->mode],
                                      "attempts", attempts_of(trial), "round_seconds",
                                      json_finite(trial_round_seconds(trial)), "directory",
                                      json_text(trial->folder)));

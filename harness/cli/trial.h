@@ -2,34 +2,9 @@
  * round-N/{base,new} as run directories, and trial.json, from which it can be resumed. */
 #pragma once
 
-#include "cli/arguments.h"
-#include "spec/sides.h"
-#include "verdict/comparison.h"
+#include "cli/trial_plan.h"
 
 #define TRIAL_FILE "trial.json"
-
-/* --budget, --rounds, --mode, --output, --resume */
-extern const Option trial_options[];
-
-typedef enum {
-    MODE_AUTO,
-    MODE_TOGETHER,
-    MODE_INTERLEAVED,
-} TrialMode;
-
-typedef struct {
-    Rules rules;
-    const char *const *accepted_rules;
-    double budget_s;
-    unsigned most_rounds;
-    TrialMode mode;
-    bool never_stops_early;
-    /* If it is set, it says when there is enough evidence, in place of the verdict. */
-    bool (*is_enough)(const Comparison *comparison, const void *context);
-    const void *context;
-} TrialPlan;
-
-bool trial_plan_from_arguments(const Arguments *arguments, TrialPlan *plan, GError **error);
 
 typedef struct {
     Pool *pool;
@@ -62,7 +37,3 @@ json_t *trial_answer(const Trial *trial);
 
 /* Writes verdict.json, and gives the path for the page. */
 const char *trial_save_answer(const Trial *trial, const json_t *answer, GError **error);
-
-/* The one that the options name, or a new name below ./runs. It belongs to the pool. */
-const char *trial_folder(Pool *pool, const Arguments *arguments, const char *command,
-                         const Spec *spec, GError **error);

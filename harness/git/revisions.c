@@ -1,5 +1,9 @@
 #include "git/revisions.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+
 #include "base/files.h"
 #include "git/git_program.h"
 
@@ -47,21 +51,30 @@ char *revision_resolve(const char *folder, const char *name, GError **error)
     return commit;
 }
 
-char *revision_merge_base(const char *folder, GError **error)
+char *revision_merge_base(const char *folder, const char *commit, GError **error)
 {
     static const char *const main_branches[] = {"upstream/HEAD", "origin/HEAD", "origin/main",
                                                 "origin/master", "main",        "master"};
-    g_autofree char *head = revision_resolve(folder, "HEAD", error);
-    for (size_t i = 0; head && i < G_N_ELEMENTS(main_branches); i++) {
-        char *base = GIT_ASK(folder, NULL, "merge-base", head, main_branches[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(main_branches); i++) {
+        char *base = GIT_ASK(folder, NULL, "merge-base", commit, main_branches[i]);
         if (base)
             return base;
     }
-    if (head)
-        fail_input(error,
-                   "HEAD in %s has no merge base with a main branch, so name one with --base%s",
-                   folder, advice_if_shallow(folder));
+    fail_input(error,
+               "the new side has no merge base with a main branch of %s, so name one with --base%s",
+               folder, advice_if_shallow(folder));
     return NULL;
+}
+
+/* Git reads a file again if it is as young as the index, so the copy has to be as old. */
+static bool copy_index(const char *from, const char *to, GError **error)
+{
+    struct stat status;
+    if (!file_copy(from, to, error))
+        return false;
+    return (stat(from, &status) == 0 &&
+            utimensat(AT_FDCWD, to, (struct timespec[]){status.st_atim, status.st_mtim}, 0) == 0) ||
+           fail_run(error, "cannot copy %s: %s", from, g_strerror(errno));
 }
 
 /* In an index of our own. A copy of the user's knows which files need not be read again. */
@@ -76,7 +89,7 @@ static char *tree_of_working_files(const char *top, GError **error)
     g_autofree char *theirs = GIT_ASK(top, error, "rev-parse", "--git-path", "index");
     g_autofree char *path = theirs ? g_canonicalize_filename(theirs, top) : NULL;
     g_autofree char *added =
-        path && file_copy(path, index, error)
+        path && copy_index(path, index, error)
             ? git_ask(top, variables, (const char *[]){"add", "-A", NULL}, error)
             : NULL;
     char *tree =

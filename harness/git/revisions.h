@@ -10,8 +10,8 @@ char *revision_prefix(const char *folder, GError **error);
 
 char *revision_resolve(const char *folder, const char *name, GError **error);
 
-/* Where HEAD left the main branch. */
-char *revision_merge_base(const char *folder, GError **error);
+/* Where a commit left the main branch. */
+char *revision_merge_base(const char *folder, const char *commit, GError **error);
 
 /* HEAD, or if anything is uncommitted a snapshot: a commit on no branch that has those changes and
  * the untracked files. The same content gives the same commit. */
