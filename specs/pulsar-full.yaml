@@ -81,6 +81,22 @@ roles:
 
   producer: {after: [consumer, functionworker]}
 
+allowed_logs:
+  proxy-buffer:
+    roles: [proxy]
+    pattern: The init-param requestBufferSize is invalidated
+    reason: The proxy keeps its default size.
+  no-built-in-functions:
+    roles: [functionworker]
+    pattern: (Connectors|Functions) archive directory not found
+    reason: The one function comes from a jar.
+  worker-not-yet-leader:
+    roles: [functionworker]
+    pattern: ComponentImpl - Update Failed
+    exception: Leader not yet ready
+    outside_window: true
+    reason: The function is submitted again until the worker has become the leader.
+
 cases:
   - when: software.version >= 5
     refuse: the jars of Pulsar 5 from Maven have no proxy; use the spec 'pulsar', or software.lib

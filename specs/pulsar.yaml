@@ -1,2 +1,6 @@
 # Apache Pulsar: one ZooKeeper, three bookies and a broker, loaded by pulsar-perf.
-extends: [parts/pulsar-cluster.yaml, parts/pulsar-load.yaml, parts/pulsar-findings.yaml]
+extends:
+  - parts/pulsar-cluster.yaml
+  - parts/pulsar-load.yaml
+  - parts/pulsar-findings.yaml
+  - parts/pulsar-logs.yaml

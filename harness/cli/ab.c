@@ -1,5 +1,8 @@
 #include "base/interrupt.h"
 #include "base/terminal.h"
+#include "cli/check.h"
+#include "cli/ci_options.h"
+#include "cli/comparison_outputs.h"
 #include "cli/spec_options.h"
 #include "cli/trial.h"
 #include "cli/verdict_options.h"
@@ -71,12 +74,13 @@ static bool load_sides(Pool *pool, const Arguments *arguments, const Spec **spec
            sides_load(pool, name, shared, variants, specs, error);
 }
 
-static Trial *open_trial(Pool *pool, const Arguments *arguments, GError **error)
+static Trial *open_trial(Pool *pool, const Arguments *arguments, GateList *gates, GError **error)
 {
     TrialPlan plan;
     const Spec *specs[SIDE_COUNT];
     if (!trial_plan_from_arguments(arguments, &plan, error) ||
-        !load_sides(pool, arguments, specs, error))
+        !load_sides(pool, arguments, specs, error) ||
+        !gate_list_of_spec(specs[SIDE_NEW], arguments_list(arguments, "gate"), gates, error))
         return NULL;
     plan.never_stops_early = arguments_has(arguments, "calibrate");
     if (plan.never_stops_early && !arguments_has(arguments, "budget") &&
@@ -103,7 +107,8 @@ static bool show_calibration(const Arguments *arguments, const Trial *trial, jso
     return trial_save_answer(trial, answer, error) != NULL;
 }
 
-static bool show_trial(const Arguments *arguments, const Trial *trial, GError **error)
+static bool show_trial(const Arguments *arguments, const Trial *trial, const GateList *gates,
+                       const JudgedComparison **judged, GError **error)
 {
     const Comparison *comparison = trial->comparison;
     bool calibrates = arguments_has(arguments, "calibrate");
@@ -112,23 +117,36 @@ static bool show_trial(const Arguments *arguments, const Trial *trial, GError **
     g_autoptr(json_t) answer = trial_answer(trial);
     if (calibrates)
         return show_calibration(arguments, trial, answer, error);
+    if (!(*judged = comparison_judge_gates(comparison, gates, answer, error)))
+        return false;
     const char *page = trial_save_answer(trial, answer, error);
     return verdict_show(arguments, comparison, answer, page, page ? error : NULL) && page;
 }
 
-static bool run_ab(const Arguments *arguments, GError **error)
+/* Sets `is_written` once there is a verdict in the files for CI systems. */
+static bool compare_sides(const Arguments *arguments, bool *is_written, GError **error)
 {
     g_autoptr(Pool) pool = pool_new();
-    g_autoptr(Trial) trial = open_trial(pool, arguments, error);
+    GateList gates;
+    const JudgedComparison *judged = NULL;
+    g_autoptr(Trial) trial = open_trial(pool, arguments, &gates, error);
     if (!trial || !trial_prepare(trial, NULL, error))
         return false;
     bool ran = trial_run(trial, error);
-    bool shown = trial->comparison && show_trial(arguments, trial, ran ? error : NULL);
+    bool shown =
+        trial->comparison && show_trial(arguments, trial, &gates, &judged, ran ? error : NULL);
     if (interrupt_requested() || (shown && trial->comparison->verdict == COMPARISON_INCONCLUSIVE &&
                                   !arguments_has(arguments, "calibrate")))
         terminal_note("The same command with --resume %s goes on from here", trial->folder);
-    return ran && shown &&
-           (arguments_has(arguments, "calibrate") || verdict_conclude(trial->comparison, error));
+    if (!ran || !shown || !judged)
+        return ran && shown;
+    *is_written = comparison_write_outputs(arguments, judged, error);
+    return *is_written && comparison_conclude(judged, error);
+}
+
+static bool run_ab(const Arguments *arguments, GError **error)
+{
+    return ci_outputs_guard(arguments, compare_sides, error);
 }
 
 static const Option options[] = {
@@ -149,7 +167,8 @@ const Command ab_command = {
     .summary = "Run two revisions or settings until it is clear whether one is worse, and why",
     .details =
         "With --base-set or --new-set and no revision, only the settings differ. The exit code is\n"
-        "0 if it is cleared, 1 for a regression, and 4 for no verdict.",
-    .options = {options, trial_options, verdict_options, spec_options, json_options},
+        "0 if it is cleared, 1 for a regression or a failed gate, and 4 for no verdict.",
+    .options = {options, trial_options, verdict_options, spec_options, gate_options, ci_options,
+                json_options},
     .run = run_ab,
 };

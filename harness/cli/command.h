@@ -28,7 +28,7 @@ typedef struct Arguments Arguments;
 
 #define ANY_OPERANDS UINT_MAX
 enum {
-    MAX_OPTION_GROUPS = 6
+    MAX_OPTION_GROUPS = 8
 };
 
 typedef struct {

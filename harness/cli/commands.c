@@ -9,6 +9,9 @@
     /* Comparisons */ \
     X(ab) X(diff) X(bisect) \
     \
+    /* Gates and trends */ \
+    X(check) X(history) \
+    \
     /* Flame graphs */ \
     X(convert) X(flamegraphs) \
     \

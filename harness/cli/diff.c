@@ -1,5 +1,7 @@
 #include "base/files.h"
 #include "base/terminal.h"
+#include "cli/ci_options.h"
+#include "cli/comparison_outputs.h"
 #include "cli/profile_options.h"
 #include "cli/verdict_options.h"
 #include "report/comparison_view.h"
@@ -132,7 +134,8 @@ static void leave_out_invalid(Evidence *evidence, const char *const *accepted, G
     }
 }
 
-static bool run_diff(const Arguments *arguments, GError **error)
+/* Sets `is_written` once there is a verdict in the files for CI systems. */
+static bool compare_sides(const Arguments *arguments, bool *is_written, GError **error)
 {
     Rules rules;
     g_autoptr(Evidence) evidence = evidence_new(arguments_has(arguments, "paired"));
@@ -156,8 +159,17 @@ static bool run_diff(const Arguments *arguments, GError **error)
         return false;
     g_ptr_array_extend(comparison->notes, notes, NULL, NULL);
     g_autoptr(json_t) answer = comparison_to_json(comparison);
-    return verdict_show(arguments, comparison, answer, arguments_text(arguments, "html"), error) &&
-           verdict_conclude(comparison, error);
+    const JudgedComparison *judged = comparison_judge_gates(comparison, NULL, answer, error);
+    *is_written =
+        judged &&
+        verdict_show(arguments, comparison, answer, arguments_text(arguments, "html"), error) &&
+        comparison_write_outputs(arguments, judged, error);
+    return *is_written && comparison_conclude(judged, error);
+}
+
+static bool run_diff(const Arguments *arguments, GError **error)
+{
+    return ci_outputs_guard(arguments, compare_sides, error);
 }
 
 static const Option options[] = {
@@ -177,7 +189,7 @@ const Command diff_command = {
         "An X is a run, a recording, a pprof or collapsed file, or a folder of those. Each is one\n"
         "piece of evidence, and a verdict takes two a side. The exit code is 0 if it is cleared,\n"
         "1 for a regression, and 4 for no verdict.",
-    .options = {options, verdict_options, input_options, json_options},
+    .options = {options, verdict_options, input_options, ci_options, json_options},
     .read_only = true,
     .path_option = "new",
     .run = run_diff,

@@ -3,8 +3,10 @@
 #include "base/table.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "cli/arguments.h"
 #include "report/results_view.h"
 #include "report/run_report.h"
+#include "verdict/pruning.h"
 
 /* The manifest's entries, with paths that open from here. */
 static json_t *recordings_of(const RunDirectory *run)
@@ -37,26 +39,29 @@ static void list_recordings(const RunDirectory *run)
         table_print(table, "", stdout);
 }
 
-static void print_json(const Results *results)
+static void add_to_answer(json_t *answer, const Results *results)
 {
     const RunDirectory *run = results->data->run;
-    g_autoptr(json_t) answer = results_to_json(results);
+    json_object_update_new(answer, results_to_json(results));
     json_object_set_new(answer, "directory", json_text(run->path));
     json_object_set_new(answer, "recordings", recordings_of(run));
-    json_print(answer);
 }
 
-bool report_run(const Arguments *arguments, const char *directory, bool lists_recordings,
-                GError **error)
+bool report_run(const char *directory, bool lists_recordings, json_t *answer, GError **error)
 {
+    if (run_directory_exists(directory) && run_is_pruned(directory))
+        return fail_input(error,
+                          "%s has lost its recordings to pruning; its results.json and its report "
+                          "cannot be made again, and stay as they are",
+                          directory);
     g_autoptr(RunData) data = run_report_read(directory, error);
     if (!data)
         return false;
     g_autoptr(Results) results = results_compute(data);
     /* A directory that cannot be written still has figures worth showing. */
     bool written = run_report_write(results, error);
-    if (arguments_has(arguments, "json")) {
-        print_json(results);
+    if (answer) {
+        add_to_answer(answer, results);
         return written;
     }
     results_print(results, stdout);
@@ -71,7 +76,11 @@ bool report_run(const Arguments *arguments, const char *directory, bool lists_re
 
 static bool run_report(const Arguments *arguments, GError **error)
 {
-    return report_run(arguments, arguments_operands(arguments)[0], false, error);
+    g_autoptr(json_t) answer = arguments_has(arguments, "json") ? json_object() : NULL;
+    bool is_rebuilt = report_run(arguments_operands(arguments)[0], false, answer, error);
+    if (json_object_size(answer))
+        json_print(answer);
+    return is_rebuilt;
 }
 
 const Command report_command = {

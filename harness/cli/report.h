@@ -1,8 +1,8 @@
 /* What `report` does, for the commands that make runs. */
 #pragma once
 
-#include "cli/arguments.h"
+#include "base/json.h"
 
-/* Rebuilds what is derived from the run, and prints its summary, or JSON if that was asked for. */
-bool report_run(const Arguments *arguments, const char *directory, bool lists_recordings,
-                GError **error);
+/* Rebuilds what is derived from the run. It prints the summary, or if `answer` is not NULL adds the
+ * JSON's members to that. */
+bool report_run(const char *directory, bool lists_recordings, json_t *answer, GError **error);

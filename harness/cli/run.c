@@ -1,27 +1,77 @@
 #include "base/terminal.h"
+#include "cli/check.h"
+#include "cli/ci_options.h"
 #include "cli/report.h"
 #include "cli/spec_options.h"
 #include "cluster/cluster.h"
 
-static bool run_run(const Arguments *arguments, GError **error)
+static bool check_commit(const char *commit, GError **error)
 {
-    RunOptions options = {arguments_text(arguments, "output"), arguments_text(arguments, "commit")};
     /* It becomes part of file names. */
-    if (options.commit &&
-        !g_regex_match_simple("\\A\\w[\\w.+-]{0,127}\\z", options.commit, G_REGEX_RAW, 0))
+    if (commit && !g_regex_match_simple("\\A\\w[\\w.+-]{0,127}\\z", commit, G_REGEX_RAW, 0))
         return fail_input(error,
                           "--commit takes a commit id or a tag, of letters, digits and . + - _");
+    return true;
+}
+
+static bool check_baseline(const Arguments *arguments, const GateList *list, GError **error)
+{
+    const char *path = arguments_text(arguments, "baseline");
+    for (size_t i = 0; !path && i < list->gates->len; i++) {
+        const Gate *gate = list->gates->pdata[i];
+        if (gate->is_relative && !gate->is_from_spec)
+            return fail_input(error, "gate '%s' needs --baseline", gate->text);
+        if (gate->is_relative)
+            terminal_note("warning: without --baseline, the gate '%s' is skipped", gate->text);
+    }
+    if (path && !list->gates->len)
+        return fail_input(error, "--baseline is for gates, and there is none; give --gate");
+    return true;
+}
+
+/* The summary is printed, or else left in `answer` for the gates to be added to. */
+static bool summarise(const Arguments *arguments, const char *directory, json_t *answer,
+                      GError **error)
+{
+    return report_run(directory, true, ci_outputs_leave_text(arguments) ? NULL : answer, error);
+}
+
+static bool report_failure(const Arguments *arguments, const char *directory)
+{
+    /* What went wrong with the run matters more than what goes wrong with its report. */
+    g_autoptr(json_t) answer = json_object();
+    g_autoptr(GError) unreported = NULL;
+    if (directory && !summarise(arguments, directory, answer, &unreported))
+        terminal_note("The report is incomplete: %s", unreported->message);
+    if (json_object_size(answer) && arguments_has(arguments, "json"))
+        json_print(answer);
+    return false;
+}
+
+static bool run_and_check(const Arguments *arguments, bool *is_written, GError **error)
+{
+    RunOptions options = {arguments_text(arguments, "output"), arguments_text(arguments, "commit")};
+    if (!check_commit(options.commit, error))
+        return false;
     g_autoptr(Spec) spec = spec_from_arguments(arguments, error);
-    if (!spec)
+    GateList list;
+    if (!spec || !gate_list_of_spec(spec, arguments_list(arguments, "gate"), &list, error) ||
+        !check_baseline(arguments, &list, error))
         return false;
     g_autofree char *directory = NULL;
-    if (cluster_run(spec, &options, &directory, error))
-        return report_run(arguments, directory, true, error);
-    /* What went wrong with the run matters more than what goes wrong with its report. */
-    g_autoptr(GError) unreported = NULL;
-    if (directory && !report_run(arguments, directory, true, &unreported))
-        terminal_note("The report is incomplete: %s", unreported->message);
-    return false;
+    if (!cluster_run(spec, &options, &directory, error))
+        return report_failure(arguments, directory);
+    g_autoptr(json_t) answer = json_object();
+    if (!summarise(arguments, directory, answer, error))
+        return false;
+    if (list.gates->len && ci_outputs_leave_text(arguments))
+        putchar('\n');
+    return check_run(arguments, directory, &list, answer, is_written, error);
+}
+
+static bool run_run(const Arguments *arguments, GError **error)
+{
+    return ci_outputs_guard(arguments, run_and_check, error);
 }
 
 static const Option options[] = {
@@ -36,7 +86,9 @@ const Command run_command = {
     .min_operands = 1,
     .max_operands = 1,
     .summary = "Start a cluster, load it, profile it and report what a message costs",
-    .details = "SPEC is a file, or the name of a shipped spec.",
-    .options = {spec_options, options, json_options},
+    .details =
+        "SPEC is a file, or the name of a shipped spec. The spec's gates, and those of --gate,\n"
+        "are then judged as by 'check'.",
+    .options = {spec_options, options, gate_options, baseline_options, ci_options, json_options},
     .run = run_run,
 };

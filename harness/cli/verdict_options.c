@@ -1,6 +1,7 @@
 #include "cli/verdict_options.h"
 
 #include "base/text.h"
+#include "cli/ci_options.h"
 #include "cli/profile_options.h"
 #include "report/comparison_view.h"
 #include "verdict/validity.h"
@@ -58,7 +59,7 @@ bool verdict_show(const Arguments *arguments, const Comparison *comparison, json
     json_object_set_new(answer, "report", json_text(written ? page : NULL));
     if (arguments_has(arguments, "json")) {
         json_print(answer);
-    } else {
+    } else if (ci_outputs_leave_text(arguments)) {
         comparison_print(comparison, stdout);
         if (written)
             text_print_line(stdout, "\nReport: %s", page);

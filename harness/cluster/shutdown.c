@@ -148,6 +148,7 @@ bool shutdown_drain(Cluster *cluster, GError **error)
 
 void shutdown_nodes(Cluster *cluster)
 {
+    json_object_set_new(cluster->record->manifest, "killed_ms", json_integer(clock_epoch_ms()));
     /* The recordings are whole and the data is thrown away, so there is nothing to stop gently for.
      */
     end_nodes(cluster, node_is_live, "KILL", KILL_WAIT_S, NULL);

@@ -11,7 +11,7 @@ static bool is_same_character(char a, char b)
 
 /* GPatternSpec would need a dotted copy of every name. After a mismatch only the last star takes
  * another character, so the time is at most the product of the lengths. */
-static bool matches(const char *pattern, const char *name)
+bool frame_name_matches(const char *pattern, const char *name)
 {
     const char *after_star = NULL;
     const char *star_end = NULL;
@@ -62,7 +62,7 @@ static void mark_names(const Profile *profile, const char *pattern, bool *by_nam
             return;
         while (names->bytes + names->offsets[name + 1] <= found)
             name++;
-        by_name[name] |= matches(pattern, profile_name(profile, name));
+        by_name[name] |= frame_name_matches(pattern, profile_name(profile, name));
     }
 }
 

@@ -9,6 +9,9 @@ typedef struct {
     bool any;
 } FrameMatch;
 
+/* Both are valid UTF-8. */
+bool frame_name_matches(const char *pattern, const char *name);
+
 /* Frames whose whole name matches one of the patterns, which end with NULL. */
 FrameMatch *frame_match_new(const Profile *profile, const char *const *patterns);
 

@@ -5,6 +5,7 @@
 
 #include "base/units.h"
 #include "verdict/comparison.h"
+#include "verdict/ruling.h"
 
 enum {
     COMPARISON_FORMAT = 1
@@ -34,6 +35,13 @@ json_t *comparison_largest_differences(const Comparison *comparison);
 
 json_t *comparison_to_json(const Comparison *comparison);
 void comparison_print(const Comparison *comparison, FILE *out);
+
+/* The verdict for a CI system. It belongs to the comparison. */
+Ruling *comparison_ruling(const Comparison *comparison);
+
+/* `gates` is an array of Ruling, which may be empty. */
+void comparison_append_markdown(GString *out, const Comparison *comparison, const char *title,
+                                const GPtrArray *gates);
 
 /* `answer` is the JSON, with whatever the caller has added to it. */
 bool comparison_page_write(const char *path, const Comparison *comparison, const json_t *answer,

@@ -1,7 +1,7 @@
 #include "report/figures.h"
 #include "report/results_view.h"
+#include "verdict/kept_stacks.h"
 
-/* Results are kept for years without their recordings, so they hold the top of each profile. */
 enum {
     KEPT_METHODS = 20,
 };
@@ -129,4 +129,23 @@ json_t *results_to_json(const Results *results)
         {"checks", checks_to_json(results->checks, true)},
         {0},
     });
+}
+
+json_t *results_stacks_to_json(const Results *results)
+{
+    json_t *stacks = json_object();
+    for (size_t i = 0; i < results->roles->len; i++) {
+        const RoleResults *role = results->roles->pdata[i];
+        const struct {
+            const char *metric;
+            const Selection *selection;
+        } costs[] = {{"cpu_per_message", role->cpu.selection},
+                     {"alloc_per_message", role->alloc.selection}};
+        for (size_t k = 0; k < G_N_ELEMENTS(costs); k++) {
+            g_autofree char *name = g_strconcat(role->data->name, ".", costs[k].metric, NULL);
+            if (costs[k].selection)
+                json_object_set_new(stacks, name, kept_stacks_to_json(costs[k].selection));
+        }
+    }
+    return stacks;
 }

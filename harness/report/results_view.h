@@ -9,7 +9,10 @@ enum {
     RESULTS_FORMAT = 1
 };
 
-/* The content of results.json. */
+/* The content of results.json, but for its stacks. */
 json_t *results_to_json(const Results *results);
+
+/* The member "stacks" of results.json, which only the file has. */
+json_t *results_stacks_to_json(const Results *results);
 
 void results_print(const Results *results, FILE *out);

@@ -13,6 +13,7 @@ RunData *run_report_read(const char *path, GError **error)
 static bool write_results(const Results *results, GError **error)
 {
     g_autoptr(json_t) json = results_to_json(results);
+    json_object_set_new(json, "stacks", results_stacks_to_json(results));
     g_autofree char *path = g_build_filename(results->data->run->path, RESULTS_FILE, NULL);
     return json_write_file(path, json, error);
 }

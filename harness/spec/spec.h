@@ -184,6 +184,8 @@ typedef struct {
     Work work;
     GPtrArray *shortcuts; /* of Shortcut */
     GPtrArray *findings;  /* of FindingRule */
+    const char *const *gates;
+    GPtrArray *allowed_logs; /* of AllowedLog */
     bool tune;
     bool outside_network;
 

@@ -4,6 +4,7 @@
 
 #include "spec/agent_options.h"
 #include "spec/finding_rule.h"
+#include "spec/gate_list.h"
 #include "spec/role_check.h"
 
 static bool refuse_role(const Spec *spec, const YamlNode *where, const char *name,
@@ -147,5 +148,6 @@ static bool check_work(const Spec *spec, GError **error)
 bool spec_check(Spec *spec, GError **error)
 {
     return check_roles(spec, error) && check_profile(spec, error) && check_work(spec, error) &&
-           finding_rules_check(spec->findings, error);
+           finding_rules_check(spec->findings, error) &&
+           gate_list_of_spec(spec, WORDS(NULL), &(GateList){0}, error);
 }

@@ -1,5 +1,6 @@
 /* Every key of a spec. */
 #include "spec/finding_rule.h"
+#include "spec/gate_list.h"
 #include "spec/spec.h"
 
 #define SECTION_OF(Type, table) .fields = (table), .size = sizeof(Type)
@@ -241,6 +242,9 @@ const Field spec_fields[] = {
      SECTION_OF(Shortcut, shortcut_fields)},
     {"findings", FIELD_NAMED_SECTIONS, AT(findings), "Rules for `diagnose`, besides its own",
      SECTION_OF(FindingRule, finding_rule_fields)},
+    {"gates", FIELD_TEXTS, AT(gates), "Limits that a run must keep; see [Gates](gates.md)"},
+    {"allowed_logs", FIELD_NAMED_SECTIONS, AT(allowed_logs),
+     "The warnings and errors that pass the gate `logs`", SECTION_OF(AllowedLog, allowed_log_fields)},
     {"tune", FIELD_SWITCH, AT(tune), "Change the kernel's settings for the run", .fallback = "true"},
     {"outside_network", FIELD_SWITCH, AT(outside_network),
      "Let the nodes reach addresses outside the cluster", .fallback = "false"},

@@ -23,15 +23,20 @@ typedef struct {
     GHashTable *kinds; /* by key */
     GRegex *time_pattern;
     GTimeZone *utc;
+    const GPtrArray *allowed; /* AllowedLog, or NULL */
+    GPtrArray *exceptions;    /* GRegex: what may follow the line that was allowed last */
     bool has_window;
     int64_t start_ms;
     int64_t end_ms;
+    double killed_ms; /* NAN if it is not known */
 } Grouper;
 
 /* Where the reading of one log stands. */
 typedef struct {
-    const char *node;
+    const RunFile *log;
     bool in_entry;     /* a stack trace here belongs to a line that has been counted */
+    bool is_allowed;   /* that line was, so it hides no more than its entry says */
+    bool after_cause;  /* whose message may go on for another line */
     LogKind *example;  /* the kind whose example such a trace goes into, or NULL */
     size_t kept_lines; /* of that example */
     GString *previous; /* the line before, which names the exception if a trace begins */
@@ -101,27 +106,72 @@ static char *key_of(const char *message)
     return g_string_free(key, FALSE);
 }
 
+typedef enum {
+    TIME_UNKNOWN,
+    TIME_IN_WINDOW,
+    TIME_OUTSIDE_WINDOW,
+    TIME_OF_KILLING, /* the nodes that die last complain of those that died first */
+} LineTime;
+
 /* Containers keep UTC, so that is what a time without a zone is in. */
-static void count_time(const Grouper *grouper, LogKind *kind, const char *text)
+static LineTime time_of_line(const Grouper *grouper, const char *text)
 {
     g_autoptr(GMatchInfo) match = NULL;
     if (!grouper->has_window || !g_regex_match(grouper->time_pattern, text, 0, &match))
-        return;
+        return TIME_UNKNOWN;
     g_autofree char *stamp = g_match_info_fetch(match, 1);
     g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(stamp, grouper->utc);
     if (!time)
-        return;
+        return TIME_UNKNOWN;
     int64_t ms = g_date_time_to_unix(time) * 1000 + g_date_time_get_microsecond(time) / 1000;
-    kind->dated++;
-    kind->in_window += ms >= grouper->start_ms && ms <= grouper->end_ms;
+    if ((double)ms >= grouper->killed_ms)
+        return TIME_OF_KILLING;
+    return ms >= grouper->start_ms && ms <= grouper->end_ms ? TIME_IN_WINDOW : TIME_OUTSIDE_WINDOW;
+}
+
+static bool is_for_role(const AllowedLog *entry, const char *role)
+{
+    for (const char *const *name = entry->roles; *name; name++)
+        if (g_ascii_strcasecmp(*name, role) == 0)
+            return true;
+    return !*entry->roles;
+}
+
+/* Every entry that matches counts the line, so none looks unused because of another. */
+static bool allow(const Grouper *grouper, LogPlace *place, const char *text, LineTime time)
+{
+    for (size_t i = 0; grouper->allowed && i < grouper->allowed->len; i++) {
+        const AllowedLog *entry = grouper->allowed->pdata[i];
+        bool is_wrong_time =
+            entry->is_outside_window && grouper->has_window && time != TIME_OUTSIDE_WINDOW;
+        if (is_wrong_time || !is_for_role(entry, place->log->role) ||
+            !g_regex_match(entry->pattern, text, 0, NULL))
+            continue;
+        grouper->warnings->allowed[i]++;
+        place->is_allowed = true;
+        if (entry->exception)
+            g_ptr_array_add(grouper->exceptions, entry->exception);
+    }
+    return place->is_allowed;
+}
+
+static bool allows_exception(const Grouper *grouper, const char *text)
+{
+    for (size_t i = 0; i < grouper->exceptions->len; i++)
+        if (g_regex_match(grouper->exceptions->pdata[i], text, 0, NULL))
+            return true;
+    return false;
 }
 
 static void count_node(LogKind *kind, const char *node)
 {
     GArray *nodes = kind->nodes;
-    if (!nodes->len || strcmp(g_array_index(nodes, NodeCount, nodes->len - 1).node, node) != 0)
-        g_array_append_vals(nodes, &(NodeCount){g_strdup(node)}, 1);
-    g_array_index(nodes, NodeCount, nodes->len - 1).count++;
+    size_t after = nodes->len;
+    while (after > 0 && strcmp(g_array_index(nodes, NodeCount, after - 1).node, node) != 0)
+        after--;
+    if (!after)
+        after = g_array_append_vals(nodes, &(NodeCount){g_strdup(node)}, 1)->len;
+    g_array_index(nodes, NodeCount, after - 1).count++;
     kind->count++;
 }
 
@@ -140,9 +190,13 @@ static void add_to_example(LogPlace *place, const char *text)
 static void add_entry(Grouper *grouper, LogPlace *place, Level level, const char *text,
                       const char *message, uint64_t line)
 {
+    *place = (LogPlace){place->log, .in_entry = true, .previous = place->previous};
+    g_ptr_array_set_size(grouper->exceptions, 0);
+    LineTime time = time_of_line(grouper, text);
+    if (time == TIME_OF_KILLING || allow(grouper, place, text, time))
+        return;
     g_autofree char *key = key_of(message);
     LogKind *kind = g_hash_table_lookup(grouper->kinds, key);
-    *place = (LogPlace){place->node, .in_entry = true, .previous = place->previous};
     if (!kind && grouper->warnings->kinds->len == LOG_MAX_KINDS) {
         grouper->warnings->ungrouped++;
         return;
@@ -158,14 +212,15 @@ static void add_entry(Grouper *grouper, LogPlace *place, Level level, const char
         g_ptr_array_add(grouper->warnings->kinds, kind);
         g_hash_table_insert(grouper->kinds, g_steal_pointer(&key), kind);
     }
-    count_node(kind, place->node);
-    count_time(grouper, kind, text);
+    count_node(kind, place->log->node);
+    kind->dated += time != TIME_UNKNOWN;
+    kind->in_window += time == TIME_IN_WINDOW;
 }
 
 static bool is_trace_line(const char *text)
 {
     const char *word = text + strspn(text, " \t");
-    return g_str_has_prefix(text, "Caused by: ") ||
+    return g_str_has_prefix(word, "Caused by: ") ||
            (word > text && (g_str_has_prefix(word, "at ") || g_str_has_prefix(word, "... ") ||
                             g_str_has_prefix(word, "Suppressed: ")));
 }
@@ -174,12 +229,16 @@ static void take_line(Grouper *grouper, LogPlace *place, const Line *line)
 {
     GString *previous = place->previous;
     if (is_trace_line(line->text)) {
-        if (!place->in_entry)
+        bool is_uncovered = place->is_allowed && previous->len && !place->after_cause &&
+                            !allows_exception(grouper, previous->str);
+        if (!place->in_entry || is_uncovered)
             add_entry(grouper, place, LEVEL_ERROR, previous->str, previous->str,
                       MAX(line->number - 1, 1));
         else if (previous->len)
             add_to_example(place, previous->str);
         add_to_example(place, line->text);
+        place->after_cause =
+            strstr(line->text, "Caused by: ") || strstr(line->text, "Suppressed: ");
         g_string_truncate(previous, 0);
         return;
     }
@@ -202,7 +261,7 @@ static bool read_log(Grouper *grouper, const RunFile *log, GError **error)
     if (!reader)
         return false;
     g_autoptr(GString) previous = g_string_new(NULL);
-    LogPlace place = {log->node, .previous = previous};
+    LogPlace place = {log, .previous = previous};
     for (const Line *line; (line = line_reader_next(reader));)
         if (line->length > 0)
             take_line(grouper, &place, line);
@@ -231,31 +290,46 @@ static void kind_free(void *pointer)
     g_free(kind);
 }
 
-LogWarnings *log_warnings_read(const RunDirectory *run)
+static void read_run(Grouper *grouper, const RunDirectory *run)
+{
+    GPtrArray *damage = grouper->warnings->damage;
+    grouper->killed_ms = json_get_number(run->manifest, "killed_ms");
+    grouper->has_window = run_directory_window(run, &grouper->start_ms, &grouper->end_ms);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) logs = run_directory_files(run, RUN_OUTPUT_LOGS, NULL, NULL, &error);
+    if (!logs)
+        g_ptr_array_add(damage, g_strdup(error->message));
+    for (size_t i = 0; logs && i < logs->len; i++) {
+        g_clear_error(&error);
+        if (!read_log(grouper, logs->pdata[i], &error))
+            g_ptr_array_add(damage, g_strdup(error->message));
+    }
+}
+
+LogWarnings *log_warnings_check(const RunDirectory *const *runs, size_t count,
+                                const GPtrArray *allowed)
 {
     LogWarnings *warnings = g_new0(LogWarnings, 1);
     warnings->kinds = g_ptr_array_new_with_free_func(kind_free);
     warnings->damage = g_ptr_array_new_with_free_func(g_free);
+    warnings->allowed = g_new0(uint64_t, allowed ? allowed->len : 0);
     g_autoptr(GHashTable) kinds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GRegex) time_pattern =
         g_regex_new("^\\[?(\\d{4}-\\d\\d-\\d\\d[T ]\\d\\d:\\d\\d:\\d\\d(?:[.,]\\d+)?"
                     "(?:Z|[+-]\\d\\d:?\\d\\d)?)",
                     G_REGEX_RAW, 0, NULL);
     g_autoptr(GTimeZone) utc = g_time_zone_new_utc();
-    Grouper grouper = {warnings, kinds, time_pattern, utc};
-    grouper.has_window = run_directory_window(run, &grouper.start_ms, &grouper.end_ms);
-
-    g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) logs = run_directory_files(run, RUN_OUTPUT_LOGS, NULL, NULL, &error);
-    if (!logs)
-        g_ptr_array_add(warnings->damage, g_strdup(error->message));
-    for (size_t i = 0; logs && i < logs->len; i++) {
-        g_clear_error(&error);
-        if (!read_log(&grouper, logs->pdata[i], &error))
-            g_ptr_array_add(warnings->damage, g_strdup(error->message));
-    }
+    g_autoptr(GPtrArray) exceptions = g_ptr_array_new();
+    Grouper grouper = {warnings, kinds, time_pattern, utc, allowed, exceptions};
+    for (size_t i = 0; i < count; i++)
+        read_run(&grouper, runs[i]);
     g_ptr_array_sort(warnings->kinds, compare_kinds);
     return warnings;
+}
+
+LogWarnings *log_warnings_read(const RunDirectory *run)
+{
+    return log_warnings_check(&run, 1, NULL);
 }
 
 void log_warnings_free(LogWarnings *warnings)
@@ -264,5 +338,6 @@ void log_warnings_free(LogWarnings *warnings)
         return;
     g_ptr_array_unref(warnings->kinds);
     g_ptr_array_unref(warnings->damage);
+    g_free(warnings->allowed);
     g_free(warnings);
 }

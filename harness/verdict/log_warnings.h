@@ -3,6 +3,7 @@
 #pragma once
 
 #include "record/run_directory.h"
+#include "spec/gate_list.h"
 
 enum {
     LOG_MAX_KINDS = 200
@@ -30,8 +31,14 @@ typedef struct {
     uint64_t ungrouped; /* lines of the kinds past LOG_MAX_KINDS */
     unsigned logs_read;
     GPtrArray *damage; /* a line for each log that could not be read to its end */
+    uint64_t *allowed; /* for each entry of the allow-list, the lines that it let pass */
 } LogWarnings;
 
 LogWarnings *log_warnings_read(const RunDirectory *run);
+
+/* The same over several runs, whose nodes of one name count as one, without the lines that an array
+ * of AllowedLog lets pass. */
+LogWarnings *log_warnings_check(const RunDirectory *const *runs, size_t count,
+                                const GPtrArray *allowed);
 void log_warnings_free(LogWarnings *warnings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LogWarnings, log_warnings_free)

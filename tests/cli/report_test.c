@@ -73,6 +73,7 @@ Test(report, json_is_the_file_with_the_directory_and_the_recordings)
         scratch_path("run/nodes/server-1/a.jfr"));
     json_object_del(printed, "directory");
     json_object_del(printed, "recordings");
+    cr_assert_eq(json_object_del(saved, "stacks"), 0);
     cr_assert(json_equal(printed, saved));
 }
 

@@ -1,0 +1,40 @@
+/* Lasting shifts in the level of a noisy series. docs/history.md describes the method. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+enum {
+    /* A level that lasts for fewer values is a spike. */
+    LASTING_COUNT = 3
+};
+
+/* A smaller shift is not one, however steady the series is. */
+#define SMALLEST_SHIFT 0.02
+
+typedef struct {
+    size_t index; /* of the first value after the shift */
+    /* Where else that may be, at 95%. */
+    size_t earliest;
+    size_t latest;
+    size_t from; /* the level before it begins here */
+    size_t to;   /* the level after it ends before this */
+    double before;
+    double after;
+    /* The difference as a share of `before`, with its 95% interval; not finite if that is 0. */
+    double size;
+    double low;
+    double high;
+    double p; /* for a place that was named beforehand */
+    bool is_pinned;
+} ChangePoint;
+
+typedef struct {
+    const double *values; /* NAN where one is missing */
+    size_t count;
+    const bool *pins; /* NULL, or for each value whether a level is known to begin with it */
+    double risk;      /* of finding a shift in a series that has none */
+} ChangeSearch;
+
+/* An array of ChangePoint, in order. It has the pins too, whatever their size. */
+GArray *change_points_find(ChangeSearch search);

@@ -1,0 +1,44 @@
+# What a healthy Pulsar cluster logs as a warning or an error.
+allowed_logs:
+  standalone-zookeeper:
+    roles: [zookeeper]
+    pattern: QuorumPeerMain - Either no config or no quorum defined
+    reason: One ZooKeeper is enough for a measurement.
+  zookeeper-connections:
+    roles: [zookeeper]
+    pattern: maxCnxns is not configured
+    reason: The cluster needs no limit on connections.
+  curator-retries:
+    pattern: ExponentialBackoffRetry - maxRetries too large
+    reason: Pulsar asks for endless retries, and Curator allows 29.
+  setup-closes:
+    roles: [init]
+    pattern: >-
+      ZooKeeper session expired|Error in processing session event|Failed to recreate persistent watch
+    exception: RejectedExecutionException
+    reason: The set-up job closes its sessions while their watchers still run.
+  new-journal:
+    roles: [bookie]
+    pattern: Problems reading from \S*lastMark \(this is okay
+    outside_window: true
+    reason: A new bookie has no journal mark yet.
+  no-racks:
+    pattern: Failed to initialize DNS Resolver|Failed to resolve network location for \S+ using default rack
+    reason: No racks are configured, so every bookie is in the default one.
+  no-wadl:
+    pattern: JAXBContext implementation could not be found
+    reason: Jersey cannot describe the admin API in WADL, which nothing asks for.
+  load-disconnects:
+    pattern: (ServerCnx|ProxyConnection) - .*Got exception .*Connection reset by peer
+    outside_window: true
+    reason: The load is stopped after the window, and does not always close its connections.
+  load-stops:
+    roles: [producer, consumer]
+    pattern: '^java\.lang\.IllegalStateException: Shutdown in progress'
+    reason: When it is told to stop, pulsar-perf tries to remove the hook that is stopping it.
+  load-closes:
+    roles: [producer, consumer]
+    pattern: PerfClientUtils - Failed to close client
+    exception: InterruptedException
+    outside_window: true
+    reason: pulsar-perf interrupts the thread that closes its client.
