@@ -189,7 +189,7 @@ static size_t first_side(const Trial *trial)
 }
 
 /* The time after which the first round's clusters were seen to have settled; 0 if it is of no use.
- * The side that settled sooner went on warming up until the other had. */
+ */
 static double known_warmup_s(const Trial *trial)
 {
     const json_t *last =

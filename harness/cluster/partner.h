@@ -3,6 +3,6 @@
 
 #include "cluster/state.h"
 
-/* Tells the partner that this cluster is ready for its window, and runs on until the partner is
- * too. Both get the later of the two times. Without a partner that is now. */
+/* Tells the partner that this cluster is ready for its next phase, and runs on until the partner
+ * is too. Both get the later of the two times. Without a partner that is now. */
 bool partner_meet(Cluster *cluster, int64_t *time_ms, GError **error);

@@ -75,7 +75,7 @@ static bool is_load(const Node *node)
 
 static bool is_sender(const Node *node)
 {
-    return is_load(node) && !node->role->drains;
+    return role_sends(node->role);
 }
 
 static bool has_snapshots_to_come(const Node *node)

@@ -5,6 +5,7 @@
 #include "base/terminal.h"
 #include "cluster/node.h"
 #include "cluster/owner.h"
+#include "cluster/partner.h"
 
 bool startup_create(Cluster *cluster, GError **error)
 {
@@ -36,10 +37,11 @@ static bool may_start(const Cluster *cluster, const Role *role)
 typedef struct {
     unsigned unready;
     unsigned unready_services;
+    bool holds_senders;
 } Progress;
 
 /* Lists in `starting` the roles that are waited for. */
-static Progress start_what_may(Cluster *cluster, GString *starting)
+static Progress start_what_may(Cluster *cluster, bool may_send, GString *starting)
 {
     Progress progress = {0};
     for (size_t i = 0; i < cluster->groups->len; i++) {
@@ -49,6 +51,10 @@ static Progress start_what_may(Cluster *cluster, GString *starting)
         progress.unready_services += group->role->kind == ROLE_SERVICE ? unready : 0;
         if (!unready || !may_start(cluster, group->role))
             continue;
+        if (role_sends(group->role) && !may_send) {
+            progress.holds_senders = true;
+            continue;
+        }
         g_string_append_printf(starting, "%s%s", starting->len ? ", " : "",
                                group->role->section.name);
         for (size_t k = 0; k < group->nodes->len; k++)
@@ -62,14 +68,23 @@ bool startup_run(Cluster *cluster, GError **error)
 {
     g_autoptr(GString) shown = g_string_new(NULL);
     bool services_are_ready = false;
+    bool may_send = false;
     for (double status_s = 0;;) {
         g_autoptr(GString) starting = g_string_new(NULL);
-        Progress progress = start_what_may(cluster, starting);
+        Progress progress = start_what_may(cluster, may_send, starting);
         double elapsed_s = clock_steady_s() - cluster->began_s;
         if (!progress.unready_services && !services_are_ready) {
             services_are_ready = true;
             cluster_time_phase(cluster, "ready_seconds", cluster->began_s);
             terminal_note("The cluster is ready after %.1f s", elapsed_s);
+        }
+        /* A JVM gets cheaper for minutes, so two that are compared have to have done equal work. */
+        int64_t met_ms = 0;
+        if (!may_send && (progress.holds_senders || !progress.unready)) {
+            if (!partner_meet(cluster, &met_ms, error))
+                return false;
+            may_send = true;
+            continue;
         }
         if (!progress.unready)
             return true;

@@ -38,7 +38,8 @@ int guest_attach(char **words)
     while (access(address.sun_path, F_OK) != 0 && guest_now_ms() < deadline_ms)
         guest_sleep_until(guest_now_ms() + 20);
     Answer answer;
-    if (!exchange_bytes((struct sockaddr *)&address, sizeof address, request, size, NULL, &answer))
+    if (!exchange_bytes((struct sockaddr *)&address, sizeof address, request, size, NULL, 0,
+                        &answer))
         return guest_fail("cannot attach to the JVM: %s", answer.problem);
     bool is_load = strcmp(words[0], "load") == 0;
     if (strncmp(answer.body, "0\n", 2) == 0 && (!is_load || agent_accepted(answer.body + 2)))

@@ -40,11 +40,11 @@ static bool receive_all(int fd, const regex_t *enough, Answer *answer)
 }
 
 bool exchange_bytes(const struct sockaddr *address, socklen_t address_size, const char *bytes,
-                    size_t size, const regex_t *enough, Answer *answer)
+                    size_t size, const regex_t *enough, int patience_s, Answer *answer)
 {
     *answer = (Answer){0};
     int fd = socket(address->sa_family, SOCK_STREAM, 0);
-    struct timeval limit = {SILENCE_LIMIT_S};
+    struct timeval limit = {patience_s ? patience_s : SILENCE_LIMIT_S};
     setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
     setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit);
     bool answered = connect(fd, address, address_size) == 0 &&
@@ -52,7 +52,7 @@ bool exchange_bytes(const struct sockaddr *address, socklen_t address_size, cons
                     receive_all(fd, enough, answer);
     if (!answered)
         snprintf(answer->problem, sizeof answer->problem, "%s",
-                 errno == EAGAIN ? "no answer in a minute" : strerror(errno));
+                 errno == EAGAIN ? NO_ANSWER : strerror(errno));
     answer->body = answered && answer->bytes ? answer->bytes : "";
     close(fd);
     return answered;
@@ -81,7 +81,7 @@ bool exchange(const Request *request, Answer *answer)
     struct sockaddr_in address = {AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
     if (strncmp(request->url, "tcp:", 4) == 0)
         return exchange_bytes((struct sockaddr *)&address, sizeof address, request->body,
-                              strlen(request->body), request->enough, answer);
+                              strlen(request->body), request->enough, request->patience_s, answer);
 
     /* In HTTP/1.0 the body is never chunked, and ends when the connection does. */
     char *text = NULL;
@@ -94,8 +94,8 @@ bool exchange(const Request *request, Answer *answer)
                 strlen(request->body));
     fprintf(out, "\r\n%s", request->body);
     fclose(out);
-    bool answered =
-        exchange_bytes((struct sockaddr *)&address, sizeof address, text, size, NULL, answer);
+    bool answered = exchange_bytes((struct sockaddr *)&address, sizeof address, text, size, NULL,
+                                   request->patience_s, answer);
     free(text);
     return answered && take_http_body(answer);
 }

@@ -16,6 +16,9 @@ int guest_await(char **words)
     Request request = {words[0], words[1], words[2], words[3], &expected};
     if (regcomp(&expected, words[4], REG_EXTENDED | REG_NOSUB) != 0)
         return guest_fail("not a regular expression: %s", words[4]);
+    /* A server that is starting may take a connection and lose it. HTTP servers do not, and may
+     * be slow over their first answer. */
+    request.patience_s = strncmp(request.url, "tcp:", 4) == 0 ? 1 : 0;
     for (Answer previous = {0};;) {
         Answer answer;
         if (exchange(&request, &answer)) {
@@ -24,6 +27,8 @@ int guest_await(char **words)
             snprintf(answer.problem, sizeof answer.problem, "the answer lacks '%.80s': %.*s",
                      words[4], (int)strcspn(answer.body, "\r\n"), answer.body);
         }
+        if (strcmp(answer.problem, NO_ANSWER) == 0 && request.patience_s < 60)
+            request.patience_s *= 2;
         if (strcmp(answer.problem, previous.problem) != 0)
             guest_fail("%s", answer.problem);
         /* A refused connection costs the server nothing; an answer does. */

@@ -118,6 +118,11 @@ typedef struct {
     bool profiled;
 } Role;
 
+static inline bool role_sends(const Role *role)
+{
+    return role->kind == ROLE_LOAD && !role->drains;
+}
+
 typedef enum {
     PROFILE_FROM_LAUNCH,
     PROFILE_FROM_WINDOW

@@ -8,8 +8,9 @@
 /* Anscombe's transform gives a Poisson count a variance of 1/4, and so a difference twice that. */
 #define ROOT_OFFSET 0.375
 #define SAMPLING_VARIANCE 0.5
-/* The line counts as much as this many further runs of a method's own. */
-#define LINE_FREEDOM 4.0
+/* The line counts as much as this many further runs of a method's own. Twice as many flagged
+ * methods in runs of identical code. */
+#define LINE_FREEDOM 8.0
 /* A method whose cost is erratic must not make all the others look so. */
 #define MOST_EXCESS 8.0
 

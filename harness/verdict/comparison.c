@@ -6,6 +6,12 @@
 /* Of false discoveries in both directions, over all roles and resources. */
 #define CULPRIT_RATE 0.03
 #define INTERVAL_RISK 0.05
+/* CPU time gets this many times the part of that rate that another resource gets. */
+#define CPU_PRIORITY 4.0
+
+enum {
+    MOST_ROUNDS_FOR_A_NAME = 5
+};
 
 Interval comparison_interval(const Comparison *comparison, Estimate added)
 {
@@ -36,6 +42,17 @@ static GPtrArray *count_stacks(const Comparison *comparison)
         }
     }
     return all;
+}
+
+static double priority_of(const StackCounts *counts)
+{
+    return counts->resource == RESOURCE_CPU ? CPU_PRIORITY : 1;
+}
+
+static double rate_for(const Comparison *comparison, const StackCounts *counts, size_t rounds)
+{
+    return rules_risk(&comparison->rules, CULPRIT_RATE, rounds) * priority_of(counts) /
+           comparison->priorities;
 }
 
 static void attribute(Comparison *comparison, const StackCounts *counts, double rate)
@@ -91,8 +108,7 @@ double comparison_detectable_method(const Comparison *comparison, const MetricCh
     if (!methods)
         return NAN;
     const StackCounts *counts = methods->attribution->counts;
-    double risk = rules_risk(&comparison->rules, CULPRIT_RATE, rounds) / comparison->methods->len /
-                  MAX(counts->methods->len, 1);
+    double risk = rate_for(comparison, counts, rounds) / MAX(counts->methods->len, 1);
     return count_model_detectable(&counts->absolute, rounds, risk) * counts->cost_of_count /
            counts->base_cost;
 }
@@ -188,8 +204,9 @@ Comparison *comparison_make(const Evidence *evidence, const Rules *rules, GError
         return NULL;
     const GPtrArray *counted = count_stacks(comparison);
     for (size_t i = 0; i < counted->len; i++)
-        attribute(comparison, counted->pdata[i],
-                  rules_risk(rules, CULPRIT_RATE, rounds) / counted->len);
+        comparison->priorities += priority_of(counted->pdata[i]);
+    for (size_t i = 0; i < counted->len; i++)
+        attribute(comparison, counted->pdata[i], rate_for(comparison, counted->pdata[i], rounds));
     g_ptr_array_sort(comparison->culprits, culprit_compare_size);
     g_ptr_array_sort(comparison->improvements, culprit_compare_size);
     decide(comparison);
@@ -199,7 +216,10 @@ Comparison *comparison_make(const Evidence *evidence, const Rules *rules, GError
 
 bool comparison_is_settled(const Comparison *comparison)
 {
-    return comparison->verdict == COMPARISON_REGRESSION ||
+    const MethodChanges *methods = comparison->leading_methods;
+    bool wants_name = methods && methods->attribution->is_name_disputed &&
+                      comparison->rounds < MOST_ROUNDS_FOR_A_NAME;
+    return (comparison->verdict == COMPARISON_REGRESSION && !wants_name) ||
            (comparison->verdict == COMPARISON_CLEARED && !comparison->has_suspect);
 }
 

@@ -30,6 +30,7 @@ typedef struct {
     GPtrArray *methods;      /* MethodChanges */
     GPtrArray *culprits;     /* Culprit, of all of those, the largest first */
     GPtrArray *improvements; /* the same */
+    double priorities;       /* the sum by which `methods` share their false discoveries */
     double culprit_risk;     /* of their intervals */
 
     ComparisonVerdict verdict;

@@ -14,6 +14,7 @@
 
 enum {
     MOST_CULPRITS = 16,
+    CLEAR_LEAD = 2,
     ABSENT = -1,
 };
 
@@ -98,31 +99,92 @@ static int strongest_method(const Search *search)
     return best;
 }
 
-/* What Java code does in the kernel or a library is the Java code's doing. */
-static uint32_t deepest_explaining(const Search *search, const GPtrArray *stacks, uint32_t outer)
+/* What the methods below one account for, on its stacks. */
+typedef struct {
+    double *rows;
+    double *depths; /* the mean number of tested frames in between */
+} Callees;
+
+static Callees callees_of(const Search *search, const GPtrArray *stacks, uint32_t outer)
 {
     size_t methods = search->counts->methods->len;
-    g_autofree double *rises = g_new0(double, methods);
-    g_autofree double *depths = g_new0(double, methods);
+    size_t runs = search->counts->runs;
+    Callees callees = {g_new0(double, methods *runs), g_new0(double, methods)};
     g_autofree double *weights = g_new0(double, methods);
     for (size_t i = 0; i < stacks->len; i++) {
         const CountedStack *stack = stacks->pdata[i];
         guint start = (guint)place_of(stack, outer);
         for (guint place = start; place < stack->methods->len; place++) {
             uint32_t method = g_array_index(stack->methods, uint32_t, place);
-            rises[method] += rise_of(search, stack);
-            depths[method] += (stack->base + stack->new) * (place - start);
+            counted_stack_add(stack, 1, callees.rows + method * runs);
             weights[method] += stack->base + stack->new;
+            callees.depths[method] += (stack->base + stack->new) * (place - start);
         }
     }
+    for (size_t method = 0; method < methods; method++)
+        callees.depths[method] =
+            weights[method] > 0 ? callees.depths[method] / weights[method] : -1;
+    return callees;
+}
+
+typedef struct {
+    bool on_average;
+    int runs; /* of the dearer side, in which it does */
+    int lead; /* those less the others */
+} Explanation;
+
+/* Whether the first row has most of the second one's change. */
+static Explanation explains(const Search *search, const double *inner, const double *outer)
+{
+    size_t bases = search->counts->evidence->base->len;
+    size_t news = search->counts->runs - bases;
+    size_t cheap = search->sign > 0 ? 0 : bases;
+    size_t dear = search->sign > 0 ? bases : 0;
+    size_t dear_runs = search->sign > 0 ? news : bases;
+    double inner_before = sample_mean(inner + cheap, bases + news - dear_runs);
+    double outer_before = sample_mean(outer + cheap, bases + news - dear_runs);
+    double surplus = 0;
+    int runs = 0;
+    for (size_t run = dear; run < dear + dear_runs; run++) {
+        double own = inner[run] - inner_before - MOST_OF_CHANGE * (outer[run] - outer_before);
+        surplus += own;
+        runs += own >= 0;
+    }
+    return (Explanation){surplus >= 0, runs, 2 * runs - (int)dear_runs};
+}
+
+typedef struct {
+    uint32_t method;
+    bool is_shown; /* to have changed by itself, and not only by the vote of most runs */
+} Deepest;
+
+/* Each JVM inlines in its own way, and now and then books inlined code to the wrong frame of the
+ * same compiled method. So a callee also counts if the runs vote for it. What Java code does in the
+ * kernel or a library is the Java code's doing. */
+static Deepest deepest_explaining(const Search *search, const GPtrArray *stacks, uint32_t outer)
+{
+    size_t runs = search->counts->runs;
+    Callees callees = callees_of(search, stacks, outer);
     bool is_java = frame_type_is_java(method_frame(search, outer)->type);
-    uint32_t deepest = outer;
-    for (uint32_t method = 0; method < methods; method++)
-        if (search->signs[method] == search->sign && weights[method] > 0 &&
-            rises[method] >= MOST_OF_CHANGE * rises[outer] &&
-            (!is_java || frame_type_is_java(method_frame(search, method)->type)) &&
-            depths[method] / weights[method] > depths[deepest] / weights[deepest])
-            deepest = method;
+    Deepest deepest = {outer, true};
+    double disputed_depth = 0;
+    for (uint32_t method = 0; method < search->counts->methods->len; method++) {
+        if (callees.depths[method] <= 0 ||
+            (is_java && !frame_type_is_java(method_frame(search, method)->type)))
+            continue;
+        Explanation part =
+            explains(search, callees.rows + method * runs, callees.rows + outer * runs);
+        bool is_shown = search->signs[method] == search->sign && part.on_average;
+        if (!is_shown && part.runs && abs(part.lead) < CLEAR_LEAD)
+            disputed_depth = fmax(disputed_depth, callees.depths[method]);
+        if ((is_shown || part.lead >= CLEAR_LEAD) &&
+            callees.depths[method] > callees.depths[deepest.method])
+            deepest = (Deepest){method, is_shown};
+    }
+    if (search->sign > 0 && !search->result->worse.culprits->len)
+        search->result->is_name_disputed = disputed_depth > callees.depths[deepest.method];
+    g_free(callees.rows);
+    g_free(callees.depths);
     return deepest;
 }
 
@@ -266,10 +328,11 @@ static void accuse(Search *search, uint32_t strongest, Blame *blame)
 {
     const StackCounts *counts = search->counts;
     g_autoptr(GPtrArray) around = stacks_through(search->open, strongest);
-    uint32_t method = deepest_explaining(search, around, strongest);
-    uint32_t name = method_frame(search, method)->name;
-    g_autoptr(GPtrArray) stacks = stacks_through(around, method);
-    g_autoptr(GPtrArray) callers = callers_of(search, stacks, name);
+    Deepest deepest = deepest_explaining(search, around, strongest);
+    uint32_t name = method_frame(search, deepest.method)->name;
+    g_autoptr(GPtrArray) through = stacks_through(around, deepest.method);
+    g_autoptr(GPtrArray) callers = callers_of(search, through, name);
+    GPtrArray *stacks = deepest.is_shown ? through : around;
     Culprit *culprit = describe(search, name, callers);
     claim(search, stacks);
 

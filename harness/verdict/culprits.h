@@ -23,9 +23,10 @@ typedef struct {
     const StackCounts *counts;
     Blame worse;
     Blame better;
-    GPtrArray *moved; /* Culprit: dearer, but only by what a frame nearby is cheaper */
-    int8_t *signs;    /* for each of the counts' methods: 1 or -1 if it changed, or else 0 */
-    double suspected; /* the largest rise that is close to being shown, as a cost; or 0 */
+    GPtrArray *moved;      /* Culprit: dearer, but only by what a frame nearby is cheaper */
+    int8_t *signs;         /* for each of the counts' methods: 1 or -1 if it changed, or else 0 */
+    bool is_name_disputed; /* the runs disagree on the frame of the first culprit */
+    double suspected;      /* the largest rise that is close to being shown, as a cost; or 0 */
 } Attribution;
 
 /* `rate` is that of false discoveries. `total_sign` is 1 or -1 if the role's whole cost is known to

@@ -85,6 +85,22 @@ Test(diff, two_culprits_under_one_caller_count_together_and_come_largest_first)
     cr_assert_str_eq(json_get_text(json_array_get(culprits, 0), "frame"), "a.Y.y");
 }
 
+Test(diff, one_jvm_that_books_inlined_code_to_the_wrong_frame_is_outvoted)
+{
+    const char *new = side("new", "a/Api.send 20\na/Api.send;a/Right.work 1000" REST);
+    scratch_file("new/3.collapsed", file_contents(scratch_path("new/0.collapsed")));
+    GString *odd = g_string_new(file_contents(scratch_path("new/1.collapsed")));
+    g_string_replace(odd, "Right", "Wrong", 0);
+    scratch_file("new/4.collapsed", odd->str);
+    scratch_file("new/1.collapsed", keep(g_string_free(odd, FALSE)));
+    scratch_file("new/5.collapsed", file_contents(scratch_path("new/2.collapsed")));
+    json_t *answer = answer_of(
+        PPROF_CLUSTER("diff", "--base", side("base", "a/Api.send 20" REST), "--new", new, "--json"),
+        1);
+    cr_assert_str_eq(json_get_text(only(answer, "culprits"), "frame"), "a.Right.work");
+    cr_assert_float_eq(added(only(answer, "culprits")), 1000, 5);
+}
+
 Test(diff, a_rename_is_no_regression)
 {
     json_t *answer = compare("a/Api.send 500\na/Api.send;a/Old.pack 2000" REST,
