@@ -7,6 +7,8 @@
 
 /* A callee is named in place of its caller if it has this much of the caller's change. */
 #define MOST_OF_CHANGE 0.75
+/* A method with less than this share of a change on one side is as good as absent there. */
+#define TRACE_OF_CHANGE 0.05
 /* For tests on stacks that are already under suspicion. */
 #define PLAIN_RISK 0.05
 /* Among some hundred methods that did not change, one has such a p now and then. */
@@ -227,7 +229,7 @@ static GPtrArray *callers_of(const Search *search, GPtrArray *stacks, uint32_t n
     }
 }
 
-/* The nearest caller that had room for the cost on the other side too; ABSENT for the root. */
+/* The nearest caller that the other side has too; ABSENT for the root. */
 static int common_caller(const Search *search, const GPtrArray *callers, double rise)
 {
     const StackCounts *counts = search->counts;
@@ -236,8 +238,9 @@ static int common_caller(const Search *search, const GPtrArray *callers, double 
         for (guint method = 0; method < counts->methods->len; method++) {
             const double *row = counts->rows + method * counts->runs;
             if (method_frame(search, method)->name == ((const Frame *)callers->pdata[i])->name &&
-                (search->sign > 0 ? sample_mean(row, bases)
-                                  : sample_mean(row + bases, counts->runs - bases)) >= rise / 2)
+                (search->sign > 0
+                     ? sample_mean(row, bases)
+                     : sample_mean(row + bases, counts->runs - bases)) >= TRACE_OF_CHANGE * rise)
                 return (int)method;
         }
     }

@@ -124,6 +124,14 @@ Test(diff, a_rename_that_also_costs_more_is_blamed_for_the_difference)
     cr_assert_float_eq(added(only(answer, "culprits")), 1500, 1);
 }
 
+Test(diff, an_improvement_elsewhere_does_not_hide_a_regression)
+{
+    json_t *answer = compare("a/Api.send 300\na/Api.get 300\na/Api.get;a/Old.pack 2000" REST,
+                             "a/Api.send 300\na/Api.get 300\na/Api.send;a/New.pack 2000" REST, 1);
+    cr_assert_str_eq(json_get_text(only(answer, "culprits"), "frame"), "a.New.pack");
+    cr_assert_str_eq(json_get_text(only(answer, "improvements"), "frame"), "a.Old.pack");
+}
+
 Test(diff, what_gets_cheaper_does_not_make_the_rest_look_dearer)
 {
     json_t *answer = compare("a/F.f 5000\na/G.g 5000", "a/F.f 1000\na/G.g 5000", 0);

@@ -163,7 +163,7 @@ export class FlameModel {
     #changeColor(method, before, after) {
         if (!this.evidence) return changeColor(before, after);
         const sign = this.evidence[method];
-        if (sign !== Math.sign(after - before)) return CHANGE_COLORS.same;
+        if (!sign || sign !== Math.sign(after - before)) return CHANGE_COLORS.same;
         // A change that is shown to be real has to be seen, however small it is.
         return changeColor(
             before,
