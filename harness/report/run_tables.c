@@ -51,8 +51,9 @@ static void append_measurement(GString *line, const char *metric, const char *un
     static const char *const familiar[][2] = {
         {"cpu_per_message", "ns/op"}, {"alloc_per_message", "B/op"}, {"rate", "msgs/s"}};
     g_autofree char *what = word_of(strchr(metric, '.') + 1);
-    bool is_time = strcmp(unit, "s") == 0;
-    g_string_append_printf(line, "\t%.10g ", is_time ? value * 1e9 : value);
+    /* benchstat turns nanoseconds into seconds unless they are zero, which would split a table. */
+    bool is_in_ns = strcmp(what, familiar[0][0]) == 0;
+    g_string_append_printf(line, "\t%.10g ", is_in_ns ? value * 1e9 : value);
     for (size_t i = 0; i < G_N_ELEMENTS(familiar); i++) {
         if (strcmp(what, familiar[i][0]) == 0) {
             g_string_append(line, familiar[i][1]);
@@ -62,7 +63,8 @@ static void append_measurement(GString *line, const char *metric, const char *un
     char *ending = strstr(what, "_per_message");
     if (ending)
         *ending = '\0';
-    g_string_append_printf(line, "%s-%s%s", what, is_time ? "ns" : "B", ending ? "/op" : "");
+    g_string_append_printf(line, "%s-%s%s", what, strcmp(unit, "s") == 0 ? "sec" : unit,
+                           ending ? "/op" : "");
 }
 
 /* A line for each role, on which a message is an operation. */

@@ -9,12 +9,17 @@ enum {
     MEDIAN_SPAN = 2 * LASTING_COUNT - 1,
     /* More spikes than one in this many values are the series' own noise. */
     VALUES_PER_SPIKE = 10,
+    /* Correlation is judged by the newest values. */
+    FEWEST_FOR_CORRELATION = 12,
+    MOST_FOR_CORRELATION = 400,
 };
 
 #define SPIKE_DEVIATIONS 3.5
 #define LEAST_NOISE 1e-4
 /* A steady climb looks like full correlation, and must still be found. */
 #define MOST_CORRELATION 0.6
+/* A shared correlation counts by what it has above so many standard errors. */
+#define CORRELATION_ERRORS 1.5
 /* The 95% point of the likelihood ratio for a change point's place (Siegmund, 1988). */
 #define PLACE_LIKELIHOOD 7.35
 
@@ -26,6 +31,7 @@ typedef struct {
     size_t *origins; /* their indices in the search */
     double *sums;    /* of the first i */
     size_t count;
+    double correlation; /* at least */
 } Series;
 
 /* A place between two levels: before x[at]. */
@@ -173,7 +179,7 @@ static Contrast contrast_at(const Series *series, size_t from, size_t at, size_t
     }
     double count = (double)(to - from);
     double correlation = squares > 0 ? products / squares - 0.5 / sqrt(count) : 0;
-    correlation = fmin(fmax(correlation, 0), MOST_CORRELATION);
+    correlation = fmin(fmax(correlation, series->correlation), MOST_CORRELATION);
     contrast.freedom = fmax(count - 2, 1);
     contrast.variance = fmax(squares / contrast.freedom, LEAST_NOISE * LEAST_NOISE) *
                         (1 + correlation) / (1 - correlation);
@@ -290,7 +296,7 @@ GArray *change_points_find(ChangeSearch search)
     g_autofree double *x = g_new(double, search.count + 1);
     g_autofree size_t *origins = g_new(size_t, search.count + 1);
     g_autofree double *sums = g_new0(double, search.count + 1);
-    Series series = {true, 0, x, origins, sums};
+    Series series = {true, 0, x, origins, sums, .correlation = search.correlation};
     for (size_t i = 0; i < search.count; i++) {
         series.is_logarithmic &= !(search.values[i] <= 0);
         series.scale = fmax(series.scale, fabs(search.values[i]));
@@ -322,4 +328,43 @@ GArray *change_points_find(ChangeSearch search)
         g_array_append_val(points, point);
     }
     return points;
+}
+
+/* Steps over two values have 1 + r times the variance of steps over one. Clipping them keeps shifts
+ * and spikes out of it. NAN if too few values are known. */
+static double correlation_of(const double *values, size_t count)
+{
+    double steps[2][MOST_FOR_CORRELATION];
+    size_t known = 0;
+    for (size_t i = count; i-- > 2 && known < MOST_FOR_CORRELATION;) {
+        steps[0][known] = fabs(values[i] / values[i - 1] - 1);
+        steps[1][known] = fabs(values[i] / values[i - 2] - 1);
+        known += isfinite(steps[0][known] + steps[1][known]) != 0;
+    }
+    if (known < FEWEST_FOR_CORRELATION)
+        return NAN;
+    double squares[2] = {0};
+    for (size_t lag = 0; lag < 2; lag++) {
+        double clip = SPIKE_DEVIATIONS * sample_median(steps[lag], known);
+        for (size_t i = 0; i < known; i++)
+            squares[lag] += pow(fmin(steps[lag][i], clip), 2);
+    }
+    return squares[0] > 0 ? fmin(squares[1] / squares[0] - 1, 1) : NAN;
+}
+
+double change_points_shared_correlation(const double *const *series, size_t series_count,
+                                        size_t count)
+{
+    g_autofree double *each = g_new(double, series_count + 1);
+    size_t known = 0;
+    for (size_t i = 0; i < series_count; i++) {
+        each[known] = correlation_of(series[i], count);
+        known += !isnan(each[known]);
+    }
+    if (known < 2)
+        return 0;
+    /* Series that move together have like estimates, and their mean is no better than one. */
+    double variance = 2 / (double)MIN(count, MOST_FOR_CORRELATION);
+    double of_mean = fmax(variance - sample_variance(each, known), 0) + variance / (double)known;
+    return fmax(sample_mean(each, known) - CORRELATION_ERRORS * sqrt(of_mean), 0);
 }

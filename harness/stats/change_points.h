@@ -32,9 +32,15 @@ typedef struct {
 typedef struct {
     const double *values; /* NAN where one is missing */
     size_t count;
-    const bool *pins; /* NULL, or for each value whether a level is known to begin with it */
-    double risk;      /* of finding a shift in a series that has none */
+    const bool *pins;   /* NULL, or for each value whether a level is known to begin with it */
+    double risk;        /* of finding a shift in a series that has none */
+    double correlation; /* between one value and the next, as far as other series have shown it */
 } ChangeSearch;
 
 /* An array of ChangePoint, in order. It has the pins too, whatever their size. */
 GArray *change_points_find(ChangeSearch search);
+
+/* One series of 40 values says little of how far its noise carries over from value to value; many
+ * series of one machine say more. Gives what these show at least, and else 0. */
+double change_points_shared_correlation(const double *const *series, size_t series_count,
+                                        size_t count);

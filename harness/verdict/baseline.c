@@ -123,7 +123,7 @@ BaselineRuns baseline_runs_for(const Baseline *baseline, const char *metric)
     if (!baseline->acceptances || !baseline->runs->len)
         return (BaselineRuns){g_ptr_array_ref(baseline->runs)};
     g_autoptr(Trend) trend = trend_new(baseline->runs, metric);
-    trend_search(trend, baseline->acceptances, SHIFT_RISK);
+    trend_search(trend, baseline->acceptances, SHIFT_RISK, 0);
     return (BaselineRuns){trend_runs(trend, trend->normal, MOST_BASELINE_RUNS, true),
                           trend_runs(trend, trend->earlier, MOST_BASELINE_RUNS, true),
                           is_restarted(baseline, metric)};

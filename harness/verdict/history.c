@@ -50,7 +50,7 @@ static void drop_trifles(GPtrArray *trends)
 {
     for (unsigned i = trends->len; i-- > 0;) {
         const Trend *trend = trends->pdata[i];
-        bool is_trifle = false;
+        bool is_trifle = !trend->varies && trend->mean == 0;
         for (size_t k = 0; g_str_has_suffix(trend->metric, "_per_message") && k < trends->len;
              k++) {
             const Trend *other = trends->pdata[k];
@@ -79,16 +79,31 @@ static int compare_shifts(const void *left, const void *right)
     return (a->point.p > b->point.p) - (a->point.p < b->point.p);
 }
 
+/* Times follow the machine's moods, and counts and sizes do not. */
+static double correlation_of_times(const HistoryGroup *group)
+{
+    g_autoptr(GPtrArray) times = g_ptr_array_new();
+    for (size_t i = 0; i < group->trends->len; i++) {
+        const Trend *trend = group->trends->pdata[i];
+        if (strcmp(trend->unit, "s") == 0)
+            g_ptr_array_add(times, trend->values);
+    }
+    return change_points_shared_correlation((const double *const *)times->pdata, times->len,
+                                            group->runs->len);
+}
+
 static void find_episodes(History *history, HistoryGroup *group, const json_t *acceptances)
 {
     size_t varying = 0;
     for (size_t i = 0; i < group->trends->len; i++)
         varying += ((const Trend *)group->trends->pdata[i])->varies;
+    double correlation = correlation_of_times(group);
     g_autoptr(GPtrArray) shifts = g_ptr_array_new();
     for (size_t i = 0; i < group->trends->len; i++) {
         Trend *trend = group->trends->pdata[i];
         if (trend->varies)
-            trend_search(trend, acceptances, HISTORY_RISK / (double)varying);
+            trend_search(trend, acceptances, HISTORY_RISK / (double)varying,
+                         strcmp(trend->unit, "s") == 0 ? correlation : 0);
         for (size_t k = 0; k < trend->shifts->len; k++)
             g_ptr_array_add(shifts, &g_array_index(trend->shifts, Shift, k));
     }
@@ -358,7 +373,12 @@ GPtrArray *history_runs_to_accept(const History *history, const char *name, GErr
     for (size_t i = 0; i < history->groups->len; i++)
         if (run_to_accept(history->groups->pdata[i], name))
             g_ptr_array_add(runs, run_to_accept(history->groups->pdata[i], name));
+    if (!runs->len && first && first->start_ms)
+        g_ptr_array_add(runs, (StoredRun *)first);
     if (!runs->len)
-        fail_input(error, "no run in %s has the commit or the name '%s'", history->folder, name);
+        fail_input(error,
+                   "no run in %s has the commit or the name '%s'; accept the first run after the "
+                   "shift, by the command that 'history' prints",
+                   history->folder, name);
     return runs->len ? runs : NULL;
 }

@@ -5,6 +5,7 @@
 #include "verdict/culprits.h"
 
 #define FALSE_DISCOVERY_RATE 0.05
+#define LEAST_REST 0.005
 /* Shares become whole weights of this sum. */
 #define WEIGHT_OF_ALL 1e9
 
@@ -70,6 +71,24 @@ static void observe_all(Evidence *evidence, const GPtrArray *runs, const char *m
     }
 }
 
+static double mean_cost(const GPtrArray *side, const char *metric)
+{
+    double sum = 0;
+    for (size_t i = 0; i < side->len; i++)
+        sum += metrics_get(((const Observation *)side->pdata[i])->metrics, NULL, metric).value;
+    return sum / side->len;
+}
+
+/* Nights are far apart, and on a slower machine the largest method rises as all the rest does. */
+static bool outgrows_the_rest(const Culprit *culprit, const Evidence *evidence, MoverSearch search)
+{
+    double before = mean_cost(evidence->base, search.metric);
+    double rest = before - culprit->base;
+    double rest_added = mean_cost(evidence->new, search.metric) - before - culprit->added.value;
+    return rest > LEAST_REST * before && search.sign * culprit->added.value * rest >=
+                                             2 * search.sign * rest_added * culprit->base;
+}
+
 bool movers_find(Pool *pool, MoverSearch search, GPtrArray *movers)
 {
     g_autofree char *role = metric_role(search.metric);
@@ -88,6 +107,8 @@ bool movers_find(Pool *pool, MoverSearch search, GPtrArray *movers)
     const GPtrArray *culprits = search.sign > 0 ? found->worse.culprits : found->better.culprits;
     for (size_t i = 0; i < MIN(culprits->len, MOST_MOVERS); i++) {
         const Culprit *culprit = culprits->pdata[i];
+        if (!outgrows_the_rest(culprit, evidence, search))
+            continue;
         Mover *mover = pool_alloc(pool, sizeof *mover);
         *mover = (Mover){pool_text(pool, g_strdup(search.metric)),
                          resource_infos[resource].unit,

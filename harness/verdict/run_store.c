@@ -296,8 +296,11 @@ const RunDirectory *stored_run_directory(StoredRun *run)
 const json_t *stored_run_results(StoredRun *run)
 {
     g_autofree char *path = g_build_filename(run->path, "results.json", NULL);
-    if (!run->results)
-        run->results = json_read_file(path, NULL);
+    g_autofree char *text = NULL;
+    size_t size = 0;
+    /* Once there have been threads, jansson's own reader takes a lock for every byte. */
+    if (!run->results && g_file_get_contents(path, &text, &size, NULL))
+        run->results = json_loadb(text, size, 0, NULL);
     return run->results;
 }
 

@@ -118,14 +118,15 @@ static Shift judge_point(const Trend *trend, const GArray *points, size_t index,
     return shift;
 }
 
-void trend_search(Trend *trend, const json_t *acceptances, double risk)
+void trend_search(Trend *trend, const json_t *acceptances, double risk, double correlation)
 {
     size_t count = trend->runs->len;
     g_autofree const json_t **accepted = place_acceptances(trend, acceptances);
     g_autofree bool *pins = g_new(bool, count + 1);
     for (size_t i = 0; i < count; i++)
         pins[i] = accepted[i] != NULL;
-    g_autoptr(GArray) points = change_points_find((ChangeSearch){trend->values, count, pins, risk});
+    g_autoptr(GArray) points =
+        change_points_find((ChangeSearch){trend->values, count, pins, risk, correlation});
     trend->normal = (RunRange){0, count};
     bool is_alarmed = false;
     for (size_t i = 0; i < points->len; i++) {

@@ -5,7 +5,7 @@
 #include "verdict/run_store.h"
 
 /* The chance that a history without any shift shows one, over all its metrics. */
-#define HISTORY_RISK 0.02
+#define HISTORY_RISK 0.025
 /* With less than this share of the usual work, a run's other figures mean nothing. */
 #define COLLAPSED_WORK 0.5
 
@@ -55,7 +55,9 @@ struct Trend {
 };
 
 Trend *trend_new(const GPtrArray *runs, const char *metric);
-void trend_search(Trend *trend, const json_t *acceptances, double risk);
+
+/* The last two are as in a ChangeSearch. */
+void trend_search(Trend *trend, const json_t *acceptances, double risk, double correlation);
 void trend_free(Trend *trend);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trend, trend_free)
 

@@ -14,7 +14,7 @@ NOISE = 0.03
 DAY_MS = 86_400_000
 START_MS = 1_700_000_000_000
 # As many as a history of the default spec watches, of which the first is the one that changes.
-METRICS = [f"role{i}.cpu_per_message" for i in range(36)]
+METRICS = [f"role{i}.cpu_per_message" for i in range(26)]
 
 
 def write_run(folder, manifest, results, indent=None):
@@ -43,8 +43,14 @@ def drifting(values, rng):
     return [1 + (level := 0.5 * level + 0.75**0.5 * (value - 1)) for value in values], None
 
 
+def shared_step(values, rng):
+    """As the first case, but every metric is this same series."""
+    return step(0.08, 5, 35)(values, rng)
+
+
 CASES = {
     "8% step, nights 6 to 36": step(0.08, 5, 35),
+    "the same in every metric": shared_step,
     "8% step, 3 nights old": step(0.08, 37, 37),
     "15% step, 3 nights old": step(0.15, 37, 37),
     "5% step, nights 6 to 36": step(0.05, 5, 35),
@@ -100,6 +106,8 @@ def simulate(program, folder, count):
         for trial in trials:
             for i in range(len(METRICS) if plant is drifting else 1):
                 trial[i], night = plant(trial[i], rng)
+            if plant is shared_step:
+                trial[:] = [trial[0]] * len(METRICS)
             nights.append(night)
         try:
             otava = rate([otava_alarms(trial[0]) for trial in trials], nights)

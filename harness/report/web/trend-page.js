@@ -171,6 +171,7 @@ function trendControls(charts, longest) {
     const options = counts.map((count) => [String(count), `Last ${count}`]);
     const span = new Choice("Runs shown", [...options, ["Infinity", "All runs"]], showLast);
     showLast(span.value);
+    span.element.style.visibility = counts.length ? "" : "hidden";
     const filter = element("input", {
         type: "search",
         placeholder: "Filter metrics",

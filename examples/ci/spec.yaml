@@ -1,0 +1,14 @@
+# A spec for the workflows beside it. Save it as perf/spec.yaml in a checkout of Pulsar.
+extends: pulsar
+software:
+  build: |
+    mvn -q -B install -DskipTests -pl distribution/server -am
+    tar -xzf distribution/server/target/apache-pulsar-*-bin.tar.gz \
+      -C "$PPROF_CLUSTER_LIB" --strip-components=2 --wildcards '*/lib/*.jar'
+  build_folder: ..
+gates:
+  - producer.latency.p99 < 50ms
+  - broker.cpu_per_message < baseline + 5%
+  - broker.alloc_per_message < baseline + 5%
+  - broker.cpu_per_message["*DigestManager.*"] < 10us
+  - logs

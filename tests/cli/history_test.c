@@ -1,0 +1,171 @@
+#include <unistd.h>
+
+#include "support/event_programs.h"
+#include "support/made_night.h"
+#include "support/made_run.h"
+
+TestSuite(history, .timeout = 60);
+
+/* Nights with 1% of noise. */
+static void add_nights(int from, int to, Night how)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed((guint32)from);
+    double speed = how.speed ? how.speed : 1;
+    for (int night = from; night < to; night++) {
+        how.speed = speed * noisy(random, 0.01);
+        made_night("runs", night, how);
+    }
+}
+
+#define HISTORY(...) PPROF_CLUSTER("history", scratch_path("runs"), __VA_ARGS__)
+
+static json_t *answer_of(Outcome outcome, int status, size_t changes)
+{
+    cr_assert_eq(outcome.status, status, "%d: %s%s", outcome.status, outcome.out, outcome.err);
+    json_t *answer = json_loads(outcome.out, 0, NULL);
+    cr_assert_eq(json_array_size(json_object_get(answer, "changes")), changes, "%s", outcome.out);
+    return answer;
+}
+
+static const json_t *change_at(const json_t *answer, size_t index)
+{
+    return json_array_get(json_object_get(answer, "changes"), index);
+}
+
+Test(history, a_shift_has_its_commit_size_methods_and_bisect_command)
+{
+    add_nights(0, 25, (Night){0});
+    add_nights(25, 40, (Night){.digest_us = 15});
+    made_night("runs", 24, (Night){.is_invalid = true});
+    cr_assert_eq(symlink("night-39", scratch_path("runs/latest")), 0);
+    g_autoptr(json_t) answer = answer_of(HISTORY("--json", "--spec", "my spec.yaml"), 1, 1);
+    const json_t *change = change_at(answer, 0);
+    cr_assert_eq(json_get_number(answer, "runs"), 40);
+    cr_assert_str_eq(json_get_text(change, "metric"), "server.cpu_per_message");
+    cr_assert_str_eq(json_get_text(change, "commit"), commit_of(25));
+    const json_t *interval = json_object_get(change, "interval");
+    cr_assert(json_real_value(json_array_get(interval, 0)) < 0.1 &&
+              json_real_value(json_array_get(interval, 1)) > 0.1);
+    const json_t *methods = json_object_get(change, "methods");
+    cr_assert_eq(json_array_size(methods), 1);
+    cr_assert_str_eq(json_get_text(json_array_get(methods, 0), "name"),
+                     "org.app.sum.Digest.update");
+    assert_near(json_get_number(json_array_get(methods, 0), "added"), 10e-6, 0.3e-6);
+    const char *bisect = keep(g_strdup_printf(
+        "pprof-cluster bisect 'my spec.yaml' --good %s --bad %s --metric server.cpu_per_message",
+        commit_of(23), commit_of(25)));
+    cr_assert_str_eq(json_get_text(change, "bisect"), bisect);
+    const char *text = HISTORY("--spec", "my spec.yaml").out;
+    assert_contains(text, bisect);
+    assert_contains(text, "night-24: it is not valid: The host was saturated.");
+}
+
+Test(history, a_slower_machine_blames_no_method_and_a_spike_is_nothing)
+{
+    add_nights(0, 20, (Night){0});
+    made_night("runs", 20, (Night){3});
+    json_decref(answer_of(HISTORY("--json"), 0, 0));
+    add_nights(20, 30, (Night){1.1, .commit = commit_of(19)});
+    g_autoptr(json_t) answer = answer_of(HISTORY("--json"), 1, 1);
+    cr_assert_null(json_get_text(change_at(answer, 0), "bisect"));
+    assert_contains(json_get_text(change_at(answer, 0), "accept"), "--accept night-20");
+    assert_contains(HISTORY("--attribute=1").out, "No method of a profiled role stands out");
+}
+
+Test(history, a_regression_alarms_until_it_is_undone_or_accepted)
+{
+    add_nights(0, 15, (Night){0});
+    add_nights(15, 25, (Night){1.4});
+    add_nights(25, 35, (Night){1.15});
+    json_decref(answer_of(HISTORY("--json"), 1, 2));
+    add_nights(35, 45, (Night){0});
+    g_autoptr(json_t) recovered = answer_of(HISTORY("--json"), 0, 3);
+    cr_assert_str_eq(json_get_text(change_at(recovered, 0), "state"), "recovered");
+
+    add_nights(45, 50, (Night){1.2});
+    cr_assert_eq(HISTORY("--accept", "0000000").status, 2);
+    const char *commit = keep(g_strndup(commit_of(45), 8));
+    json_decref(answer_of(HISTORY("--json", "--accept", commit, "--metric", "work.*"), 0, 0));
+    json_decref(answer_of(HISTORY("--json"), 1, 4));
+    output_of(HISTORY("--accept", commit, "--reason", "TLS is on"));
+    g_autoptr(json_t) accepted = answer_of(HISTORY("--json"), 0, 4);
+    cr_assert_str_eq(json_get_text(change_at(accepted, 3), "reason"), "TLS is on");
+    add_nights(50, 55, (Night){1.4});
+    json_decref(answer_of(HISTORY("--json"), 1, 5));
+}
+
+Test(history, runs_are_grouped_by_spec_and_host_and_an_old_host_is_retired)
+{
+    add_nights(0, 10, (Night){0});
+    add_nights(10, 20, (Night){1.3});
+    for (int night = 20; night < 40; night++)
+        made_night("runs/deeper", night, (Night){2, .cpus = 8, .spec = night % 2 ? "other" : NULL});
+    g_autoptr(json_t) answer = answer_of(HISTORY("--json"), 0, 1);
+    const json_t *groups = json_object_get(answer, "groups");
+    cr_assert_eq(json_array_size(groups), 3);
+    cr_assert_str_eq(json_get_text(json_array_get(groups, 1), "differs_by"), "host.cpus: 2 and 8");
+    cr_assert(json_is_true(json_object_get(json_array_get(groups, 2), "retired")));
+}
+
+Test(history, a_gain_that_comes_with_a_collapse_is_none)
+{
+    add_nights(0, 10, (Night){0});
+    add_nights(10, 20, (Night){0.5, .rate = 100});
+    Outcome outcome = HISTORY("--metric=server.*");
+    cr_assert_eq(outcome.status, 4);
+    assert_contains(outcome.out, "FAILED MEASUREMENT");
+    json_decref(answer_of(HISTORY("--json"), 1, 2));
+}
+
+Test(history, too_little_is_no_verdict_and_damage_is_named)
+{
+    cr_assert_eq(HISTORY("--json").status, 2);
+    scratch_file("runs/broken/manifest.json", "{\"format\": 1, ");
+    json_decref(answer_of(HISTORY("--json"), 4, 0));
+    add_nights(0, 5, (Night){0});
+    json_decref(answer_of(HISTORY("--json"), 4, 0));
+    add_nights(5, 6, (Night){0});
+    assert_contains(output_of(HISTORY("--attribute=0")), "broken: its manifest.json is cut short");
+    assert_contains(HISTORY("--metric=work.rat").err, "did you mean 'work.rate'");
+    scratch_file("runs/accepted.json", "[{}]");
+    cr_assert_eq(HISTORY("--json").status, 2);
+}
+
+static bool exists(int night, const char *name)
+{
+    return g_file_test(scratch_path(keep(g_strdup_printf("runs/night-%d/%s", night, name))),
+                       G_FILE_TEST_EXISTS);
+}
+
+Test(history, pruning_drops_old_recordings_and_nothing_else)
+{
+    add_nights(0, 10, (Night){0});
+    add_nights(10, 20, (Night){1.3});
+    scratch_file("mine/a.jfr", "precious");
+    const char *script =
+        "cd \"$1\"; for run in night-*; do\n"
+        "  mkdir -p $run/nodes/n/a-flamegraphs $run/flamegraphs; ln -s ../../../mine "
+        "$run/nodes/link\n"
+        "  touch $run/report.html $run/nodes/n/a.jfr $run/nodes/n/output.log "
+        "$run/flamegraphs/a.html\n"
+        "  sed -i '1a \"recordings\": [{\"path\": \"nodes/n/a.jfr\"}, {\"path\": \"results.json\"},"
+        " {\"path\": \"../../mine/a.jfr\"}, {\"path\": \"nodes/link/a.jfr\"}, {}],' "
+        "$run/manifest.json\n"
+        "done";
+    output_of(RUN("sh", "-ec", script, "-", scratch_path("runs")));
+    const char *results = file_contents(scratch_path("runs/night-0/results.json"));
+    g_autoptr(json_t) before = answer_of(HISTORY("--json"), 1, 1);
+    cr_assert(exists(0, "nodes/n/a.jfr"));
+    g_autoptr(json_t) after = answer_of(HISTORY("--json", "--prune", "--keep=3"), 1, 1);
+    cr_assert(json_equal(change_at(before, 0), change_at(after, 0)));
+    for (int night = 0; night < 20; night++) {
+        bool is_kept = night >= 17 || night == 9 || night == 10;
+        cr_assert_eq(exists(night, "nodes/n/a.jfr"), is_kept, "night %d", night);
+        cr_assert_eq(exists(night, "nodes/n/a-flamegraphs"), is_kept);
+        cr_assert_eq(exists(night, "flamegraphs"), is_kept);
+        cr_assert(exists(night, "report.html") && exists(night, "nodes/n/output.log"));
+    }
+    cr_assert_str_eq(file_contents(scratch_path("mine/a.jfr")), "precious");
+    cr_assert_eq(PPROF_CLUSTER("report", scratch_path("runs/night-0")).status, 2);
+    cr_assert_str_eq(file_contents(scratch_path("runs/night-0/results.json")), results);
+}

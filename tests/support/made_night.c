@@ -1,0 +1,85 @@
+#include "support/made_night.h"
+
+#include <math.h>
+
+#include "profile/java_names.h"
+#include "spec/metric_kinds.h"
+#include "verdict/kept_stacks.h"
+
+const char *commit_of(int night)
+{
+    return keep(g_compute_checksum_for_data(G_CHECKSUM_SHA1, (guchar *)&night, sizeof night));
+}
+
+double noisy(GRand *random, double deviation)
+{
+    double radius = sqrt(-2 * log(1 - g_rand_double(random)));
+    return 1 + deviation * radius * cos(2 * G_PI * g_rand_double(random));
+}
+
+static json_t *stacks_of(double digest_us)
+{
+    static const char *const methods[] = {"org/app/sum/Digest.update", "org/app/io/Net.send",
+                                          "org/app/io/Parser.parse"};
+    const double costs_us[] = {digest_us, 60, 35};
+    g_autoptr(GPtrArray) inputs = inputs_new();
+    g_autoptr(Profile) profile = profile_new(inputs);
+    g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func(g_free);
+    Selection selection = {profile, VIEW_CPU, rows};
+    for (size_t i = 0; i < G_N_ELEMENTS(methods); i++) {
+        const char *names[] = {"java/lang/Thread.run", "org/app/Server.handle", methods[i]};
+        uint32_t frames[G_N_ELEMENTS(names)];
+        for (size_t k = 0; k < G_N_ELEMENTS(names); k++)
+            frames[k] =
+                profile_add_frame(profile, frame_from_text(profile, names[k], strlen(names[k]),
+                                                           (NameStyle){.dotted = true}));
+        Row row = {profile_add_stack(profile, frames, G_N_ELEMENTS(frames)),
+                   .samples = (uint64_t)llround(50 * costs_us[i])};
+        weight_add(&selection.total, &row);
+        g_ptr_array_add(rows, g_memdup2(&row, sizeof row));
+    }
+    return json_pack("{s:o}", "server.cpu_per_message", kept_stacks_to_json(&selection));
+}
+
+static json_t *metrics_of(Night how, double digest_us)
+{
+    double rate = how.rate ? how.rate : 1000;
+    g_autoptr(json_t) values = json_pack(
+        "{sf sf sf sf sf si sf sf sn}", "work.messages", 30 * rate, "work.rate", rate,
+        "server.cpu_per_message", (95 + digest_us) * 1e-6 * (how.speed ? how.speed : 1),
+        "server.alloc_per_message", 2048.0, "server.gc_pause_per_message", 1e-6, "server.gc_pauses",
+        6, "client.latency.p99", (how.p99_ms ? how.p99_ms : 10) / 1000, "host.cpu_busy", 0.3,
+        "client.alloc_per_message");
+    g_autofree char *changes = g_strdelimit(g_strdup(how.metrics ? how.metrics : "{}"), "'", '"');
+    cr_assert_eq(json_object_update_new(values, json_loads(changes, 0, NULL)), 0, "%s", changes);
+    json_t *metrics = json_object();
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach(values, name, value) {
+        json_object_set_new(metrics, name,
+                            json_pack("{sO ss ss*}", "value", value, "unit",
+                                      metric_kind(name)->unit, "reason",
+                                      json_is_null(value) ? "it was not profiled" : NULL));
+    }
+    return metrics;
+}
+
+const char *made_night(const char *folder, int night, Night how)
+{
+    double digest_us = how.digest_us ? fmax(how.digest_us, 0) : 5;
+    json_int_t start_ms = 1700000000000 + night * 86400000LL;
+    g_autoptr(json_t) manifest = json_pack(
+        "{si ss ss ss s{sIsI} s{s{si}}}", "format", 1, "status", "complete", "name",
+        how.spec ? how.spec : "made", "commit", how.commit ? how.commit : commit_of(night),
+        "window", "start_ms", start_ms, "end_ms", start_ms + 30000, "environment", "host", "cpus",
+        how.cpus ? how.cpus : 2);
+    g_autoptr(json_t) results =
+        json_pack("{si sb s[o*] so so}", "format", 1, "valid", !how.is_invalid, "problems",
+                  how.is_invalid ? json_pack("{ss}", "message", "The host was saturated.") : NULL,
+                  "metrics", metrics_of(how, digest_us), "stacks", stacks_of(digest_us));
+    const char *run = keep(g_strdup_printf("%s/night-%d", folder, night));
+    scratch_file(keep(g_strconcat(run, "/manifest.json", NULL)),
+                 keep(json_to_text(manifest, true)));
+    scratch_file(keep(g_strconcat(run, "/results.json", NULL)), keep(json_to_text(results, true)));
+    return scratch_path(run);
+}
