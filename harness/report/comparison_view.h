@@ -13,7 +13,7 @@ enum {
 
 extern const char *const comparison_verdict_names[];
 
-/* "broker CPU per message" */
+/* "server CPU per message" */
 char *metric_label(const char *name);
 
 /* In a metric's unit. */

@@ -4,7 +4,7 @@
 #include "base/json.h"
 
 typedef struct {
-    char *path; /* below the section: "host.cpu_model", "roles.broker.flags" */
+    char *path; /* below the section: "host.cpu_model", "roles.server.flags" */
     char *base; /* NULL where a side lacks it. Of lists, the items that the other lacks. */
     char *new;
 } Difference;

@@ -93,7 +93,7 @@ ObservedRole *observation_add_role(Evidence *evidence, Observation *observation,
 /* NULL if it has none of that name. */
 const ObservedRole *observation_role(const Observation *observation, const char *name);
 
-/* "broker.cpu_per_message", interned. */
+/* "server.cpu_per_message", interned. */
 const char *cost_metric_name(const char *role, const char *stem, Basis basis);
 
 /* The first reason not to believe it, apart from the rules in a NULL-terminated list; or NULL. */
