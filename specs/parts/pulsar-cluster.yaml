@@ -30,6 +30,8 @@ every_role:
       UseTransparentHugePages: true
       ExitOnOutOfMemoryError: true
       PerfDisableSharedMem: true
+      # Or loading classes sets off marking cycles, and the last lands in one window and not in another.
+      MetaspaceSize: 256m
     opens:
       - java.base/java.io
       - java.base/java.lang
