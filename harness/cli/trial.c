@@ -9,6 +9,7 @@
 #include "record/run_writer.h"
 #include "report/comparison_view.h"
 #include "report/run_report.h"
+#include "spec/gate_list.h"
 #include "verdict/comparable.h"
 
 enum {
@@ -127,6 +128,8 @@ static bool resume(Trial *trial, GError **error)
 Trial *trial_open(const char *folder, bool resumes, const Spec *const *specs, const TrialPlan *plan,
                   GError **error)
 {
+    if (!spec_check_metrics(specs[SIDE_BASE], plan->rules.primary, error))
+        return NULL;
     g_autoptr(Trial) trial = g_new(Trial, 1);
     *trial = (Trial){pool_new(),
                      *plan,

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "base/units.h"
+#include "spec/metric_kinds.h"
 #include "verdict/comparison.h"
 #include "verdict/ruling.h"
 
@@ -16,8 +16,10 @@ extern const char *const comparison_verdict_names[];
 /* "server CPU per message" */
 char *metric_label(const char *name);
 
-/* In a metric's unit. */
-UnitText metric_value_text(double value, const char *unit);
+static inline UnitText metric_value_text(double value, const char *unit)
+{
+    return metric_format("", unit, value);
+}
 
 /* "+5.8% (3.1 to 8.5)" of the base's cost, or where that says little "+12 ns (3 ns to 21 ns)". */
 char *change_text(const MetricChange *metric, Interval added);

@@ -26,18 +26,6 @@ char *metric_label(const char *name)
     return g_string_free(label, FALSE);
 }
 
-UnitText metric_value_text(double value, const char *unit)
-{
-    if (strcmp(unit, "s") == 0)
-        return units_seconds(value);
-    if (strcmp(unit, "B") == 0)
-        return units_bytes(value);
-    UnitText text = units_count(value);
-    if (fabs(value) < 100)
-        g_snprintf(text.text, sizeof text.text, "%.3g", value);
-    return text;
-}
-
 static char *signed_text(double value, const char *unit)
 {
     return g_strconcat(value < 0 ? "-" : "+", metric_value_text(fabs(value), unit).text, NULL);

@@ -1,5 +1,6 @@
 #include "spec/gate_list.h"
 
+#include "base/text.h"
 #include "spec/layers.h"
 #include "spec/metric_kinds.h"
 
@@ -49,6 +50,21 @@ static GHashTable *units_of_spec(const Spec *spec)
         }
     }
     return units;
+}
+
+bool spec_check_metrics(const Spec *spec, const char *const *names, GError **error)
+{
+    g_autoptr(GHashTable) units = units_of_spec(spec);
+    for (size_t i = 0; i < spec->roles->len; i++)
+        metric_units_add(units, ((const Role *)spec->roles->pdata[i])->section.name,
+                         "cpu_per_second", "s");
+    g_autofree const char **known = (const char **)g_hash_table_get_keys_as_array(units, NULL);
+    for (; *names; names++) {
+        g_autofree char *suggestion = text_suggestion(*names, known);
+        if (!g_hash_table_contains(units, *names))
+            return fail_input(error, "there is no metric '%s'%s", *names, suggestion);
+    }
+    return true;
 }
 
 /* `roles` is NULL if the spec was read only in part. */

@@ -149,5 +149,7 @@ bool spec_check(Spec *spec, GError **error)
 {
     return check_roles(spec, error) && check_profile(spec, error) && check_work(spec, error) &&
            finding_rules_check(spec->findings, error) &&
+           (spec_check_metrics(spec, spec->measure.primary, error) ||
+            fail_there(error, section_at(&spec->measure.section, "primary"))) &&
            gate_list_of_spec(spec, WORDS(NULL), &(GateList){0}, error);
 }

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "spec/metric_kinds.h"
 #include "stats/sample.h"
 
 /* Two-sided, for all metrics of a kind together. Half of each, and half of the culprits' rate, add
@@ -57,11 +58,9 @@ static MetricChange *plan_metric(Plan *plan, const char *name, bool is_primary)
             return plan->changes->pdata[i];
     if (!metric)
         return NULL;
-    bool is_work_done =
-        g_regex_match_simple("^work\\.(rate|byte_rate|messages|bytes)$", name, 0, 0);
     MetricChange *change = pool_alloc(plan->pool, sizeof *change);
     *change = (MetricChange){metric->name, metric->unit, metric->figure.note, is_primary,
-                             .worse_sign = is_work_done ? -1 : 1};
+                             .worse_sign = metric_kind(name)->better == BETTER_HIGHER ? -1 : 1};
     if (strstr(name, ".jit_cpu_") && !is_primary)
         change->worse_sign = 0;
     g_ptr_array_add(plan->changes, change);
