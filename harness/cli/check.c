@@ -105,5 +105,6 @@ const Command check_command = {
                "  logs\n"
                "It exits with 1 if one fails, and else with 4 if one has no verdict.",
     .options = {gate_options, baseline_options, options, ci_options, json_options},
+    .read_only = true,
     .run = run_check,
 };

@@ -25,7 +25,7 @@ static bool check_baseline(const Arguments *arguments, const GateList *list, GEr
             terminal_note("warning: without --baseline, the gate '%s' is skipped", gate->text);
     }
     if (path && !list->gates->len)
-        return fail_input(error, "--baseline is for gates, and there is none; give --gate");
+        terminal_note("warning: --baseline is for gates, and there is none; give --gate");
     return true;
 }
 

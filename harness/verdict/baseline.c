@@ -8,6 +8,11 @@
 /* As if it were one of the metrics that a history of a few roles watches. */
 #define SHIFT_RISK (HISTORY_RISK / 30)
 
+enum {
+    /* Whose stacks are read to find a shift of one method. */
+    MOST_METHOD_RUNS = 100
+};
+
 Baseline *baseline_of_runs(GPtrArray *runs, bool is_paired)
 {
     Baseline *baseline = g_new(Baseline, 1);
@@ -118,15 +123,43 @@ static bool is_restarted(const Baseline *baseline, const char *metric)
     return false;
 }
 
+static BaselineRuns normal_runs(const Baseline *baseline, Trend *trend, size_t most)
+{
+    trend_search(trend, baseline->acceptances, SHIFT_RISK, 0);
+    return (BaselineRuns){trend_runs(trend, trend->normal, most, true),
+                          trend_runs(trend, trend->earlier, MOST_BASELINE_RUNS, true),
+                          is_restarted(baseline, trend->metric)};
+}
+
+static bool is_history(const Baseline *baseline)
+{
+    return baseline->acceptances && baseline->runs->len;
+}
+
 BaselineRuns baseline_runs_for(const Baseline *baseline, const char *metric)
 {
-    if (!baseline->acceptances || !baseline->runs->len)
+    if (!is_history(baseline))
         return (BaselineRuns){g_ptr_array_ref(baseline->runs)};
     g_autoptr(Trend) trend = trend_new(baseline->runs, metric);
-    trend_search(trend, baseline->acceptances, SHIFT_RISK, 0);
-    return (BaselineRuns){trend_runs(trend, trend->normal, MOST_BASELINE_RUNS, true),
-                          trend_runs(trend, trend->earlier, MOST_BASELINE_RUNS, true),
-                          is_restarted(baseline, metric)};
+    return normal_runs(baseline, trend, MOST_BASELINE_RUNS);
+}
+
+BaselineRuns baseline_runs_for_method(const Baseline *baseline, const char *metric,
+                                      const char *method)
+{
+    if (!is_history(baseline))
+        return baseline_runs_for(baseline, metric);
+    g_autoptr(Trend) whole = trend_new(baseline->runs, metric);
+    g_auto(BaselineRuns) of_whole = normal_runs(baseline, whole, MOST_METHOD_RUNS);
+    g_autoptr(Trend) part = trend_new(of_whole.runs, metric);
+    for (size_t i = 0; i < of_whole.runs->len; i++) {
+        g_autoptr(KeptStacks) stacks = stored_run_stacks(of_whole.runs->pdata[i], metric);
+        part->values[i] *= stacks ? kept_stacks_share(stacks, method) : NAN;
+    }
+    BaselineRuns runs = normal_runs(baseline, part, MOST_BASELINE_RUNS);
+    if (!runs.earlier->len)
+        g_ptr_array_extend(runs.earlier, of_whole.earlier, NULL, NULL);
+    return runs;
 }
 
 void baseline_runs_clear(BaselineRuns *runs)

@@ -36,5 +36,9 @@ typedef struct {
 /* In a history they are those of the metric's normal level, so a regression does not become the
  * baseline by lasting. */
 BaselineRuns baseline_runs_for(const Baseline *baseline, const char *metric);
+
+/* The same for the part of a metric that a method has, which may shift while the whole does not. */
+BaselineRuns baseline_runs_for_method(const Baseline *baseline, const char *metric,
+                                      const char *method);
 void baseline_runs_clear(BaselineRuns *runs);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BaselineRuns, baseline_runs_clear)

@@ -320,7 +320,9 @@ static void judge_relative(Pool *pool, GateTrial trial, Readings *new, GateResul
 {
     const Gate *gate = result->gate;
     bool is_paired = trial.baseline->is_paired;
-    g_auto(BaselineRuns) runs = baseline_runs_for(trial.baseline, gate->metric);
+    g_auto(BaselineRuns) runs =
+        gate->method ? baseline_runs_for_method(trial.baseline, gate->metric, gate->method)
+                     : baseline_runs_for(trial.baseline, gate->metric);
     if (runs.is_restarted) {
         rule(result, RULING_SKIPPED, "a new normal was accepted, and has no earlier run");
         return;

@@ -148,10 +148,14 @@ static void add_groups(History *history, RunStore *store, bool *matched)
         *group = (HistoryGroup){grouped->pdata[i], .trends = pool_array(pool),
                                 .episodes = pool_array(pool)};
         StoredRun *last = group_last_run(group);
-        for (size_t k = 0; k < group->runs->len; k++)
-            group->usable_count += !((const StoredRun *)group->runs->pdata[k])->fault;
-        /* A run that failed early has no whole environment, and so is a group of its own. */
-        if (!group->usable_count)
+        bool has_figures = false;
+        for (size_t k = 0; k < group->runs->len; k++) {
+            const StoredRun *run = group->runs->pdata[k];
+            group->usable_count += !run->fault;
+            has_figures |= !run->fault || stored_run_value(run, "work.messages") > 0;
+        }
+        /* A run that failed early has no whole environment, and would be a group of its own. */
+        if (!has_figures)
             continue;
         const StoredRun *previous = g_hash_table_lookup(previous_of_spec, last->spec);
         g_hash_table_insert(previous_of_spec, (char *)last->spec, last);

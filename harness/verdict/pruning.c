@@ -60,20 +60,13 @@ static void add_flame_graphs(GPtrArray *paths, const char *root, const char *nod
     }
 }
 
-/* Results that an earlier release made have no stacks, which only the recordings can give. */
-static bool keeps_its_methods(StoredRun *run)
-{
-    const json_t *results = stored_run_results(run);
-    return results && (run->fault || json_object_get(results, "stacks"));
-}
-
 static bool prune_run(StoredRun *run, Pruned *pruned, GError **error)
 {
     if (run->is_link || !has_file(run->path, "nodes") || run_is_pruned(run->path))
         return true;
     const RunDirectory *directory = stored_run_directory(run);
     g_autofree char *root = realpath(run->path, NULL);
-    if (!root || !directory || !keeps_its_methods(run) ||
+    if (!root || !directory || !stored_run_results(run) ||
         g_strcmp0(json_get_text(directory->manifest, "status"), "running") == 0)
         return true;
     g_autofree char *nodes = g_strconcat(root, "/nodes/", NULL);

@@ -8,6 +8,12 @@ allowed_logs:
     roles: [zookeeper]
     pattern: maxCnxns is not configured
     reason: The cluster needs no limit on connections.
+  zookeeper-probed-early:
+    roles: [zookeeper]
+    pattern: ServerCnxn - Error closing a command socket
+    exception: NullPointerException
+    outside_window: true
+    reason: The probe for readiness may arrive before ZooKeeper has its database.
   curator-retries:
     pattern: ExponentialBackoffRetry - maxRetries too large
     reason: Pulsar asks for endless retries, and Curator allows 29.

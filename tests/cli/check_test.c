@@ -145,6 +145,16 @@ Test(check, a_method_or_a_package_is_gated_from_the_results_alone)
                    "+10.0 us of server.cpu_per_message in org.app.sum.Digest.update");
 }
 
+Test(check, a_method_s_regression_stands_though_the_whole_is_too_noisy_to_show_it)
+{
+    for (int night = 0; night < 40; night++)
+        made_night("runs", night, (Night){night % 2 ? 1.1 : 0.9, night < 12 ? 2 : 5});
+    const char *gate = "server.cpu_per_message[Digest] < baseline + 50%";
+    assert_verdict(judge_against("runs", (Night){0}, gate), 1, "12 runs");
+    output_of(PPROF_CLUSTER("history", scratch_path("runs"), "--accept", commit_of(12)));
+    assert_verdict(judge_against("runs", (Night){0}, gate), 0, "20 runs");
+}
+
 Test(check, a_method_s_share_is_that_of_jfrconv_s_stacks)
 {
     const char *recording = shared_path("pulsar/broker-4.0.8-jdk17.jfr");

@@ -67,7 +67,9 @@ static int run_workflow(const char *file, const char *job)
     int first = 0;
     for (size_t i = 0; i < steps->len; i++) {
         const YamlNode *script = yaml_get(steps->pdata[i], "run");
-        const char *name = script ? yaml_get(steps->pdata[i], "name")->text : "Install";
+        if (!script)
+            continue;
+        const char *name = yaml_get(steps->pdata[i], "name")->text;
         if (g_str_has_prefix(name, "Install") ||
             (g_str_has_prefix(name, "Accept") && !g_getenv("ACCEPT")))
             continue;
