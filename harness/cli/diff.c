@@ -42,7 +42,9 @@ static bool is_read_as_run(const Arguments *arguments, const char *path)
 static Observation *observe_file(const Arguments *arguments, Evidence *evidence, const char *path,
                                  GError **error)
 {
+    g_autoptr(JvmWatch) watch = jvm_watch_new();
     Query query = observation_query();
+    query.observer = jvm_watch_observer(watch);
     g_autoptr(GPtrArray) inputs =
         inputs_from_arguments(arguments, (const char *[]){path, NULL}, RUN_RECORDINGS, error);
     g_autoptr(Profile) profile = inputs ? profile_read(inputs, &query, error) : NULL;
@@ -50,10 +52,17 @@ static Observation *observe_file(const Arguments *arguments, Evidence *evidence,
         return NULL;
     profile_print_warnings(profile);
     Observation *observation = observation_of_profile(evidence, path, profile);
-    if (observation->metrics->list->len)
-        return observation;
-    fail_input(error, "%s has no CPU, allocation or lock samples", path);
-    return NULL;
+    if (!observation->metrics->list->len) {
+        fail_input(error, "%s has no CPU, allocation or lock samples", path);
+        return NULL;
+    }
+    if (jvm_watch_facts(watch, profile->inputs->pdata[0])->records_locks)
+        observation_count_no_waits(observation);
+    if (run_directory_exists(path))
+        terminal_note("warning: %s is read as recordings alone, with no check of its validity "
+                      "or environment",
+                      path);
+    return observation;
 }
 
 static Observation *observe_run(const Arguments *arguments, Evidence *evidence, const char *path,
@@ -73,6 +82,12 @@ static Observation *observe_run(const Arguments *arguments, Evidence *evidence, 
     return observation_of_run(evidence, results, role, node);
 }
 
+static char *identity_of(const Observation *observation)
+{
+    const char *id = json_get_text(observation->manifest, "id");
+    return id ? strdup(id) : realpath(observation->path, NULL);
+}
+
 static bool read_side(const Arguments *arguments, const char *option, Evidence *evidence,
                       GPtrArray *side, GError **error)
 {
@@ -90,12 +105,24 @@ static bool read_side(const Arguments *arguments, const char *option, Evidence *
             arguments, evidence, path, error);
         if (!observation)
             return false;
-        const char *id = json_get_text(observation->manifest, "id");
-        char *identity = id ? strdup(id) : realpath(path, NULL);
+        char *identity = identity_of(observation);
         if (identity && !g_hash_table_add(seen, identity))
             return fail_input(error, "--%s has %s twice, and a copy is no further evidence", option,
                               path);
         g_ptr_array_add(side, observation);
+    }
+    return true;
+}
+
+/* Patterns that overlap would clear anything. With one a side there is no verdict to spoil. */
+static bool check_apart(const Evidence *evidence, GError **error)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
+    for (size_t i = 0; evidence_rounds(evidence) > 1 && i < evidence_count(evidence); i++) {
+        char *identity = identity_of(evidence_at(evidence, i));
+        if (identity && !g_hash_table_add(seen, identity))
+            return fail_input(error, "%s is on both sides, which would hide a change",
+                              evidence_at(evidence, i)->path);
     }
     return true;
 }
@@ -109,7 +136,7 @@ static bool check_sides(const Evidence *evidence, GError **error)
     if (evidence->paired && evidence->base->len != evidence->new->len)
         return fail_input(error, "--paired needs as many on each side, not %u and %u",
                           evidence->base->len, evidence->new->len);
-    return true;
+    return check_apart(evidence, error);
 }
 
 static void leave_out_invalid(Evidence *evidence, const char *const *accepted, GPtrArray *notes)

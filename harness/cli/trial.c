@@ -88,6 +88,17 @@ static json_t *spec_digests(const Spec *const *specs)
     return digests;
 }
 
+/* So that a pattern such as round-* finds only those that count. Gives the folder's name. */
+static const char *set_aside(const Trial *trial, json_t *record, size_t number)
+{
+    const char *from = pool_printf(trial->pool, "round-%02zu", number);
+    const char *to = pool_printf(trial->pool, "discarded-%02zu", number);
+    if (rename(path_in(trial, from), path_in(trial, to)) != 0)
+        return from;
+    json_object_set_new(record, "folder", json_string(to));
+    return to;
+}
+
 static bool resume(Trial *trial, GError **error)
 {
     g_autoptr(json_t) digests = spec_digests(trial->specs);
@@ -273,10 +284,8 @@ static bool attempt_round(Trial *trial, Attempt *attempt, GError **error)
     bool is_usable = attempt->problem || add_round(trial, attempt->observations, error);
     if (!is_usable)
         attempt->problem = "a side had changed";
-    /* So that a pattern such as round-* finds only those that count. */
-    const char *set_aside = pool_printf(trial->pool, "discarded-%02zu", number);
-    if (attempt->problem && rename(path_in(trial, attempt->folder), path_in(trial, set_aside)) == 0)
-        json_object_set_new(record, "folder", json_string(attempt->folder = set_aside));
+    if (attempt->problem)
+        attempt->folder = set_aside(trial, record, number);
     json_object_set_new(record, "seconds",
                         json_real(round((clock_steady_s() - began_s) * 10) / 10));
     json_object_set_new(record, "discarded", json_text(attempt->problem));
@@ -358,6 +367,11 @@ bool trial_run(Trial *trial, GError **error)
     if (!folder_make(trial->folder, error) ||
         !file_write(path_in(trial, ".gitignore"), "*\n", -1, error))
         return false;
+    /* A process that was killed has left its last round under a name of those that count. */
+    size_t count = json_array_size(attempts_of(trial));
+    json_t *last = json_array_get(attempts_of(trial), count - 1);
+    if (json_get_text(last, "discarded"))
+        set_aside(trial, last, count);
     double began_s = clock_steady_s();
     Attempt attempt = {0};
     unsigned bad_rounds = 0;

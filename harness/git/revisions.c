@@ -98,6 +98,19 @@ static char *tree_of_working_files(const char *top, GError **error)
     return tree;
 }
 
+/* A snapshot has only the commit that a submodule is at. */
+static bool check_submodules(const char *top, GError **error)
+{
+    g_autofree char *changed =
+        GIT_ASK(top, NULL, "submodule", "--quiet", "foreach", "--recursive",
+                "test -z \"$(git status --porcelain -uno)\" || printf '%s\\n' \"$displaypath\"");
+    return !changed || !*changed ||
+           fail_input(error,
+                      "the submodule %.*s has uncommitted changes, which would not be built; "
+                      "commit them, or name a revision with --new",
+                      (int)strcspn(changed, "\n"), changed);
+}
+
 char *revision_of_working_tree(const char *folder, GError **error)
 {
     static const char *const identity[] = {"GIT_AUTHOR_NAME=" SNAPSHOT_AUTHOR,
@@ -109,7 +122,8 @@ char *revision_of_working_tree(const char *folder, GError **error)
                                            NULL};
     g_autofree char *head = revision_resolve(folder, "HEAD", error);
     g_autofree char *top = head ? revision_top(folder, error) : NULL;
-    g_autofree char *tree = top ? tree_of_working_files(top, error) : NULL;
+    g_autofree char *tree =
+        top && check_submodules(top, error) ? tree_of_working_files(top, error) : NULL;
     if (!tree)
         return NULL;
     g_autofree char *committed = GIT_ASK(folder, NULL, "rev-parse", "HEAD^{tree}");

@@ -165,6 +165,45 @@ static void note_mixed_side(Comparison *comparison, const GPtrArray *side, const
     }
 }
 
+/* The first without the role, or else the first without its samples; NULL if all are alike. */
+static const Observation *odd_one_out(const Evidence *evidence, const char *name)
+{
+    const Observation *unsampled = NULL;
+    bool is_sampled = false;
+    for (size_t i = 0; i < evidence_count(evidence); i++) {
+        const ObservedRole *role = observation_role(evidence_at(evidence, i), name);
+        if (!role)
+            return evidence_at(evidence, i);
+        if (role->stacks[RESOURCE_CPU]->len)
+            is_sampled = true;
+        else if (!unsampled)
+            unsampled = evidence_at(evidence, i);
+    }
+    return is_sampled ? unsampled : NULL;
+}
+
+/* Or an empty list of culprits would read as if there were none. */
+static void note_gaps(Comparison *comparison)
+{
+    g_autoptr(GPtrArray) roles = evidence_roles(comparison->evidence);
+    for (size_t i = 0; i < roles->len; i++) {
+        const char *name = ((const ObservedRole *)roles->pdata[i])->name;
+        const Observation *odd = odd_one_out(comparison->evidence, name);
+        if (!odd)
+            continue;
+        const char *note =
+            observation_role(odd, name)
+                ? pool_printf(
+                      comparison->pool,
+                      "The CPU of %s is not compared by method, as %s has no CPU samples of it.",
+                      strcmp(name, FILE_ROLE) == 0 ? "the program" : name, odd->path)
+                : pool_printf(comparison->pool,
+                              "The costs of %s are not compared, as %s has no such role.", name,
+                              odd->path);
+        g_ptr_array_add(comparison->notes, (char *)note);
+    }
+}
+
 static void describe_sides(Comparison *comparison)
 {
     static const char *const basis_notes[] = {
@@ -180,6 +219,7 @@ static void describe_sides(Comparison *comparison)
     comparison->environment = keep_array(comparison->pool, environment_differences(base, new));
     if (basis_notes[comparison->basis])
         g_ptr_array_add(comparison->notes, (char *)basis_notes[comparison->basis]);
+    note_gaps(comparison);
     note_mixed_side(comparison, evidence->base, "base");
     note_mixed_side(comparison, evidence->new, "new");
 }

@@ -80,7 +80,7 @@ static bool refuse_metric(const Evidence *evidence, const char *name, GError **e
 /* The profiled services; failing those any services, or else the loads. */
 static void plan_main_costs(Plan *plan)
 {
-    const GPtrArray *roles = evidence_at(plan->evidence, 0)->roles;
+    g_autoptr(GPtrArray) roles = evidence_roles(plan->evidence);
     for (int leniency = 0; leniency < 3 && !plan->changes->len; leniency++) {
         for (size_t i = 0; i < roles->len; i++) {
             const ObservedRole *role = roles->pdata[i];
@@ -97,6 +97,13 @@ static void plan_main_costs(Plan *plan)
     }
 }
 
+static void plan_rate_if_unthrottled(Plan *plan, bool is_primary)
+{
+    if (plan->basis == PER_MESSAGE && evidence_at(plan->evidence, 0)->manifest &&
+        !find_metric(plan->evidence, "work.rate_asked", true))
+        plan_metric(plan, "work.rate", is_primary);
+}
+
 static bool plan_primary(Plan *plan, const char *const *names, GError **error)
 {
     const json_t *manifest = evidence_at(plan->evidence, 0)->manifest;
@@ -107,9 +114,8 @@ static bool plan_primary(Plan *plan, const char *const *names, GError **error)
         if (name && !plan_metric(plan, name, true))
             return refuse_metric(plan->evidence, name, error);
     }
-    if (!plan->changes->len && plan->basis == PER_MESSAGE && manifest &&
-        !find_metric(plan->evidence, "work.rate_asked", true))
-        plan_metric(plan, "work.rate", true);
+    if (!plan->changes->len)
+        plan_rate_if_unthrottled(plan, true);
     plan_main_costs(plan);
     return plan->changes->len || fail_input(error, "there is no cost to compare");
 }
@@ -117,7 +123,8 @@ static bool plan_primary(Plan *plan, const char *const *names, GError **error)
 static void plan_secondary(Plan *plan)
 {
     static const char *const stems[] = {"cpu", "jit_cpu", "alloc", "lock_wait", "gc_pause"};
-    const GPtrArray *roles = evidence_at(plan->evidence, 0)->roles;
+    plan_rate_if_unthrottled(plan, false);
+    g_autoptr(GPtrArray) roles = evidence_roles(plan->evidence);
     for (size_t i = 0; i < roles->len; i++) {
         const ObservedRole *role = roles->pdata[i];
         bool is_studied = role->is_profiled || !role->is_load;

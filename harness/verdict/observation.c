@@ -63,6 +63,19 @@ const ObservedRole *observation_role(const Observation *observation, const char 
     return NULL;
 }
 
+GPtrArray *evidence_roles(const Evidence *evidence)
+{
+    GPtrArray *all = g_ptr_array_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < evidence_count(evidence); i++) {
+        const GPtrArray *roles = evidence_at(evidence, i)->roles;
+        for (size_t k = 0; k < roles->len; k++)
+            if (g_hash_table_add(seen, (char *)((ObservedRole *)roles->pdata[k])->name))
+                g_ptr_array_add(all, roles->pdata[k]);
+    }
+    return all;
+}
+
 const char *cost_metric_name(const char *role, const char *stem, Basis basis)
 {
     static const char *const endings[] = {
@@ -135,6 +148,12 @@ Observation *observation_of_profile(Evidence *evidence, const char *path, const 
     return observation;
 }
 
+void observation_count_no_waits(Observation *observation)
+{
+    for (Basis basis = PER_SECOND; basis <= IN_SAMPLES; basis++)
+        add_cost(observation->metrics, FILE_ROLE, RESOURCE_LOCK, basis, figure_of(0));
+}
+
 /* JVMs compile for many minutes, each in its own way, and that is no cost of a message. */
 static Figure without_jit(Figure all, Figure jit)
 {
@@ -181,6 +200,16 @@ static void add_latency_grains(Observation *observation, const Results *results,
     }
 }
 
+static bool records_locks(const RoleData *role)
+{
+    for (size_t i = 0; i < role->nodes->len; i++) {
+        const JvmFacts *facts = ((const NodeData *)role->nodes->pdata[i])->facts;
+        if (!facts || !facts->records_locks)
+            return false;
+    }
+    return true;
+}
+
 static void add_run_role(Evidence *evidence, Observation *observation, StableStacks *stable,
                          const Results *results, const RoleResults *whole, const char *only_node)
 {
@@ -200,7 +229,8 @@ static void add_run_role(Evidence *evidence, Observation *observation, StableSta
     Figure lock_rate =
         role->stacks[RESOURCE_LOCK]->len
             ? figure_ratio(figure_of(values[RESOURCE_LOCK]), window_seconds(results->data))
-            : figure_unknown("no wait for a lock was recorded");
+        : records_locks(whole->data) ? figure_of(0)
+                                     : figure_unknown("locks were not recorded");
     add_run_costs(observation, role->name, node ? node->metrics : results->metrics,
                   node ? NULL : role->name, lock_rate);
     if (node)

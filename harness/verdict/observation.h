@@ -93,6 +93,12 @@ ObservedRole *observation_add_role(Evidence *evidence, Observation *observation,
 /* NULL if it has none of that name. */
 const ObservedRole *observation_role(const Observation *observation, const char *name);
 
+/* ObservedRole: the first of each name on either side. The array borrows them. */
+GPtrArray *evidence_roles(const Evidence *evidence);
+
+/* For a file that was recorded with locks: if it has no wait, that is a cost of zero. */
+void observation_count_no_waits(Observation *observation);
+
 /* "server.cpu_per_message", interned. */
 const char *cost_metric_name(const char *role, const char *stem, Basis basis);
 

@@ -40,3 +40,20 @@ Test(ab_input, mistakes_are_named_before_anything_starts)
         assert_contains(outcome.err, words[0]);
     }
 }
+
+Test(ab_input, changes_in_a_submodule_are_not_left_out_in_silence)
+{
+    const char *spec =
+        scratch_file("checkout/spec.yaml", "extends: pulsar\nsoftware: {build: make}\n");
+    scratch_file("library/code", "old\n");
+    const char *script =
+        "commit() { git add -A; git -c user.name=Test -c user.email=test@example.invalid commit "
+        "-qm 1; }; cd \"$0\"/library; git init -q; commit; cd ../checkout; git init -q -b main; "
+        "git -c protocol.file.allow=always submodule -q add ../library 'my library'; commit";
+    output_of(RUN("sh", "-ec", script, scratch_path(".")));
+    assert_contains(PPROF_CLUSTER("ab", spec).err, "the new side is the merge base");
+    scratch_file("checkout/my library/code", "new\n");
+    Outcome outcome = PPROF_CLUSTER("ab", spec);
+    cr_assert_eq(outcome.status, 2);
+    assert_contains(outcome.err, "the submodule my library has uncommitted changes");
+}

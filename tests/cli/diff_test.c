@@ -249,3 +249,74 @@ Test(diff, bad_input_says_what_is_wrong)
         assert_contains(outcome.err, words[0]);
     }
 }
+
+Test(diff, a_service_that_only_the_new_side_has_is_not_cleared)
+{
+    const char *nodes = "[{'node': 'server-1', 'role': 'server', 'kind': 'service'},"
+                        " {'node': 'server-2', 'role': 'server', 'kind': 'service'},"
+                        " {'node': 'proxy-1', 'role': 'proxy', 'kind': 'service'},"
+                        " {'node': 'client-1', 'role': 'client', 'kind': 'load'}]";
+    json_t *answer =
+        answer_of(PPROF_CLUSTER("diff", "--json", "--accept=samples", "--base",
+                                made("a1", 0, NULL, NULL), made("a2", 0, NULL, NULL), "--new",
+                                made("b1", 0, "nodes", nodes), made("b2", 0, "nodes", nodes)),
+                  4);
+    assert_contains(json_get_text(answer, "summary"), "proxy CPU per message n/a");
+    assert_contains(json_string_value(only(answer, "notes")), "a1 has no such role");
+}
+
+Test(diff, an_unthrottled_rate_is_judged_whatever_the_primary_metric)
+{
+    json_t *answer = answer_of(PPROF_CLUSTER("diff", "--json", "--metric=server.cpu_per_message",
+                                             "--base", made("a", 0, "work.rate", "null"), "--new",
+                                             made("b", 0, "work.rate", "null")),
+                               4);
+    cr_assert(json_object_get(json_object_get(answer, "metrics"), "work.rate"));
+}
+
+Test(diff, inputs_on_both_sides_are_refused)
+{
+    const char *files = side("base", "f 50000");
+    Outcome outcome = PPROF_CLUSTER("diff", "--base", files, "--new", files);
+    cr_assert_eq(outcome.status, 2);
+    assert_contains(outcome.err, "0.collapsed is on both sides");
+}
+
+/* Every type of event is enabled in it. */
+static const char *recording(const char *name, int samples, int waits)
+{
+    JfrMaker *maker = jfr_maker_new((ChunkStyle){0});
+    made_thread(maker, 1, "worker");
+    made_class(maker, 1, "java/lang/Object");
+    made_stack(maker, 1, "app/Main.run");
+    made_stack(maker, 2, "app/Main.run;app/Queue.put");
+    for (int type = 20; type < 80; type++)
+        made_event(maker, "jdk.ActiveSetting", "id=%d name=enabled value=true", type);
+    for (int i = 0; i < samples; i++)
+        made_event(maker, "jdk.ExecutionSample",
+                   "startTime=500 sampledThread=1 stackTrace=1 state=0");
+    for (int i = 0; i < waits; i++)
+        made_event(maker, "jdk.JavaMonitorEnter",
+                   "startTime=500 duration=20 eventThread=1 stackTrace=2 monitorClass=1");
+    g_autoptr(GString) file = g_string_new(NULL);
+    jfr_maker_finish(maker, file);
+    return scratch_bytes(name, file);
+}
+
+Test(diff, contention_where_the_base_had_none_is_a_regression)
+{
+    json_t *answer =
+        answer_of(PPROF_CLUSTER("diff", "--json", "--base", recording("a1.jfr", 500, 0),
+                                recording("a2.jfr", 500, 0), "--new", recording("b1.jfr", 500, 300),
+                                recording("b2.jfr", 500, 310)),
+                  1);
+    cr_assert_str_eq(json_get_text(only(answer, "culprits"), "frame"), "app.Queue.put");
+}
+
+Test(diff, it_says_when_missing_samples_keep_it_from_comparing_methods)
+{
+    Outcome outcome = PPROF_CLUSTER("diff", "--base", recording("a.jfr", 5, 1), "--new",
+                                    recording("b.jfr", 0, 1));
+    cr_assert_eq(outcome.status, 4);
+    assert_contains(outcome.out, "b.jfr has no CPU samples");
+}
