@@ -229,7 +229,6 @@ static bool search(Bisection *bisection, GError **error)
     bisection->signature = signature_of(bisection->pool, trial->comparison);
     bisection->plan.is_enough = is_decided;
     bisection->plan.context = &bisection->signature;
-    bisection->plan.mode = trial->mode;
     if (!narrow(bisection, &good, &bad, error))
         return false;
     /* On fresh runs, since the search has picked the ones that looked worst. */

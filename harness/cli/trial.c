@@ -128,11 +128,15 @@ static bool resume(Trial *trial, GError **error)
     }
     size_t rounds = evidence_rounds(trial->evidence);
     terminal_note("Resuming after %zu round%s", rounds, rounds == 1 ? "" : "s");
+    TrialMode asked = trial->mode;
     if (rounds)
         trial->mode =
             g_strcmp0(json_get_text(trial->state, "mode"), trial_mode_names[MODE_TOGETHER]) == 0
                 ? MODE_TOGETHER
                 : MODE_INTERLEAVED;
+    if (asked != MODE_AUTO && asked != trial->mode)
+        return fail_input(error, "the rounds in %s have --mode %s, and so must the rest",
+                          trial->folder, trial_mode_names[trial->mode]);
     return !rounds || compare(trial, error);
 }
 
@@ -250,6 +254,25 @@ static void run_sides(Trial *trial, Attempt *attempt, size_t first)
     }
 }
 
+static double rate_of(const Observation *observation)
+{
+    return metrics_get(observation->metrics, "work", "rate").value;
+}
+
+/* Once may be chance. Twice is what the worst regressions look like, and from then on it counts. */
+static void judge_falling_behind(Trial *trial, Attempt *attempt)
+{
+    Observation *const *sides = attempt->observations;
+    bool is_behind = g_strcmp0(attempt->rule, "rate") == 0 &&
+                     !observation_problem(sides[SIDE_BASE], trial->plan.accepted_rules) &&
+                     rate_of(sides[SIDE_NEW]) < rate_of(sides[SIDE_BASE]);
+    if (is_behind && trial->new_was_behind) {
+        terminal_note("The new side alone fell behind its load again, so the round counts");
+        attempt->problem = attempt->rule = NULL;
+    }
+    trial->new_was_behind = is_behind;
+}
+
 static void judge_validity(const Trial *trial, Attempt *attempt)
 {
     for (size_t side = 0; side < SIDE_COUNT && !attempt->problem; side++) {
@@ -281,6 +304,7 @@ static bool attempt_round(Trial *trial, Attempt *attempt, GError **error)
     double began_s = clock_steady_s();
     run_sides(trial, attempt, first);
     judge_validity(trial, attempt);
+    judge_falling_behind(trial, attempt);
     bool is_usable = attempt->problem || add_round(trial, attempt->observations, error);
     if (!is_usable)
         attempt->problem = "a side had changed";

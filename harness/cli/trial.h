@@ -13,6 +13,7 @@ typedef struct {
     const char *folder;
     json_t *state; /* trial.json */
     TrialMode mode;
+    bool new_was_behind; /* in the last round, and the base was not */
     Evidence *evidence;
     Comparison *comparison; /* NULL before the first round that counts */
 } Trial;

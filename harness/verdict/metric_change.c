@@ -97,11 +97,20 @@ static void plan_main_costs(Plan *plan)
     }
 }
 
-static void plan_rate_if_unthrottled(Plan *plan, bool is_primary)
+static void plan_rate(Plan *plan, bool is_primary)
 {
-    if (plan->basis == PER_MESSAGE && evidence_at(plan->evidence, 0)->manifest &&
-        !find_metric(plan->evidence, "work.rate_asked", true))
+    if (plan->basis == PER_MESSAGE && evidence_at(plan->evidence, 0)->manifest)
         plan_metric(plan, "work.rate", is_primary);
+}
+
+static bool any_missed_its_rate(const Evidence *evidence)
+{
+    for (size_t i = 0; i < evidence_count(evidence); i++)
+        for (size_t k = 0; k < evidence_at(evidence, i)->problems->len; k++)
+            if (strcmp(((ValidityCheck *)evidence_at(evidence, i)->problems->pdata[k])->rule,
+                       "rate") == 0)
+                return true;
+    return false;
 }
 
 static bool plan_primary(Plan *plan, const char *const *names, GError **error)
@@ -114,16 +123,19 @@ static bool plan_primary(Plan *plan, const char *const *names, GError **error)
         if (name && !plan_metric(plan, name, true))
             return refuse_metric(plan->evidence, name, error);
     }
-    if (!plan->changes->len)
-        plan_rate_if_unthrottled(plan, true);
+    if (!plan->changes->len && !find_metric(plan->evidence, "work.rate_asked", true))
+        plan_rate(plan, true);
     plan_main_costs(plan);
+    /* Under overload a message may well cost less, which must not clear it. */
+    if (any_missed_its_rate(plan->evidence))
+        plan_rate(plan, true);
     return plan->changes->len || fail_input(error, "there is no cost to compare");
 }
 
 static void plan_secondary(Plan *plan)
 {
     static const char *const stems[] = {"cpu", "jit_cpu", "alloc", "lock_wait", "gc_pause"};
-    plan_rate_if_unthrottled(plan, false);
+    plan_rate(plan, false);
     g_autoptr(GPtrArray) roles = evidence_roles(plan->evidence);
     for (size_t i = 0; i < roles->len; i++) {
         const ObservedRole *role = roles->pdata[i];

@@ -110,6 +110,18 @@ Test(ab, a_round_that_fails_is_repeated_and_then_given_up)
     assert_contains(run.outcome.err, "3 rounds in a row did not count");
 }
 
+Test(ab, a_side_that_cannot_keep_up_is_a_regression)
+{
+    Run run = finish_run(
+        START("ab", light_spec(), "--new-set=roles.server.properties.cpu.nanos=20000000",
+              "--set=measure.drain=0", "--set=measure.duration=2s", "--set=profile.jdk_events=none",
+              "--no-tune", "--accept=host", "--accept=drift", "--accept=delivery", "--json"));
+    json_t *answer = answer_of(&run, 1);
+    assert_contains(text_at(answer, "attempts/0/discarded"), "fell behind");
+    cr_assert(json_is_true(
+        json_object_get(json_object_get(json_at(answer, "metrics"), "work.rate"), "primary")));
+}
+
 Test(ab, calibration_in_turns_says_what_can_be_detected)
 {
     Run run = finish_run(START("ab", light_spec(), "--calibrate", "--rounds=2",
