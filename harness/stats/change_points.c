@@ -32,6 +32,7 @@ typedef struct {
     double *sums;    /* of the first i */
     size_t count;
     double correlation; /* at least */
+    double grain;
 } Series;
 
 /* A place between two levels: before x[at]. */
@@ -202,9 +203,12 @@ static void test_cut(const Series *series, Cut *cut, double risk)
     Contrast contrast = contrast_at(series, cut[-1].at, best, cut[1].at);
     double size = relative_size(series, contrast.before, contrast.after - contrast.before);
     cut->at = best;
-    cut->weakness = contrast.p > risk              ? 1 + contrast.p
-                    : fabs(size) >= SMALLEST_SHIFT ? 0
-                                                   : 1 - fabs(size);
+    bool is_large =
+        fabs(size) >= SMALLEST_SHIFT &&
+        fabs(restored(series, contrast.after) - restored(series, contrast.before)) > series->grain;
+    cut->weakness = contrast.p > risk ? 1 + contrast.p
+                    : is_large        ? 0
+                                      : 1 / (1 + fmin(fabs(size), 1));
 }
 
 static void drop_weak_cuts(const Series *series, GArray *cuts, double risk)
@@ -296,7 +300,8 @@ GArray *change_points_find(ChangeSearch search)
     g_autofree double *x = g_new(double, search.count + 1);
     g_autofree size_t *origins = g_new(size_t, search.count + 1);
     g_autofree double *sums = g_new0(double, search.count + 1);
-    Series series = {true, 0, x, origins, sums, .correlation = search.correlation};
+    Series series = {
+        true, 0, x, origins, sums, .correlation = search.correlation, .grain = search.grain};
     for (size_t i = 0; i < search.count; i++) {
         series.is_logarithmic &= !(search.values[i] <= 0);
         series.scale = fmax(series.scale, fabs(search.values[i]));

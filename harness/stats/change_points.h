@@ -35,6 +35,7 @@ typedef struct {
     const bool *pins;   /* NULL, or for each value whether a level is known to begin with it */
     double risk;        /* of finding a shift in a series that has none */
     double correlation; /* between one value and the next, as far as other series have shown it */
+    double grain;       /* a shift is larger than this, in the values' unit */
 } ChangeSearch;
 
 /* An array of ChangePoint, in order. It has the pins too, whatever their size. */

@@ -347,6 +347,9 @@ static void judge_relative(Pool *pool, GateTrial trial, Readings *new, GateResul
     result->baseline = mean_of(&base);
     result->baseline_count = base.runs->len;
     result->noise = noise_of(&base, &earlier, new, is_paired);
+    double grain = stored_run_grain(new->runs->pdata[0], gate->metric);
+    if (grain > SMALLEST_SHIFT * result->baseline && grain > 0)
+        result->noise = fmax(result->noise, grain);
     if (gate->method && result->value == 0 && result->baseline == 0) {
         refuse_method(pool, result);
         return;

@@ -59,6 +59,10 @@ const char *stored_run_unit(const StoredRun *run, const char *metric);
 /* Whether a time in GC is zero although the run's other figures show collections. */
 bool stored_run_lost_gc_time(const StoredRun *run, const char *metric);
 
+/* The step between the values that the metric can have, as for a latency that is logged in whole
+ * milliseconds; or 0. One step may be no change at all. It is a little more, for rounding. */
+double stored_run_grain(StoredRun *run, const char *metric);
+
 /* Each is NULL if its file cannot be read. */
 const RunDirectory *stored_run_directory(StoredRun *run);
 const json_t *stored_run_results(StoredRun *run);

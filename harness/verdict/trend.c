@@ -125,8 +125,9 @@ void trend_search(Trend *trend, const json_t *acceptances, double risk, double c
     g_autofree bool *pins = g_new(bool, count + 1);
     for (size_t i = 0; i < count; i++)
         pins[i] = accepted[i] != NULL;
+    double grain = count ? stored_run_grain(trend->runs->pdata[count - 1], trend->metric) : 0;
     g_autoptr(GArray) points =
-        change_points_find((ChangeSearch){trend->values, count, pins, risk, correlation});
+        change_points_find((ChangeSearch){trend->values, count, pins, risk, correlation, grain});
     trend->normal = (RunRange){0, count};
     bool is_alarmed = false;
     for (size_t i = 0; i < points->len; i++) {

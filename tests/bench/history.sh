@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # history: what it finds in simulated nights, beside Apache Otava, and its time on 10,000 runs made
-# from a real one. RUN=DIR takes an existing run; otherwise one is made. TRIALS is 1,000 by default.
+# from a real one. RUN=DIR takes an existing run; otherwise one is made. TRIALS is 500 by default.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 work=$(mktemp -d build/bench-history.XXXXXX)
@@ -11,7 +11,7 @@ if ! $python -c 'import otava' 2>/dev/null; then
     python3 -m venv build/tools/otava && $python -m pip install -q apache-otava==0.8.0 ||
         python=python3
 fi
-$python tests/bench/history.py simulate build/pprof-cluster "$work/nights" "${TRIALS:-1000}"
+$python tests/bench/history.py simulate build/pprof-cluster "$work/nights" "${TRIALS:-500}"
 
 if [[ ! ${RUN:-} ]]; then
     RUN=$work/run

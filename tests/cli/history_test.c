@@ -107,6 +107,17 @@ Test(history, runs_are_grouped_by_spec_and_host_and_an_old_host_is_retired)
     cr_assert(json_is_true(json_object_get(json_array_get(groups, 2), "retired")));
 }
 
+Test(history, one_step_of_a_latency_in_whole_milliseconds_is_no_shift_and_fails_no_gate)
+{
+    add_nights(0, 10, (Night){.p99_ms = 7});
+    add_nights(10, 20, (Night){.p99_ms = 8});
+    json_decref(answer_of(HISTORY("--json"), 0, 0));
+    output_of(PPROF_CLUSTER("check", scratch_path("runs/night-10"), "--baseline",
+                            scratch_path("runs"), "--gate", "client.latency.p99 < baseline + 5%"));
+    add_nights(10, 20, (Night){.p99_ms = 9});
+    json_decref(answer_of(HISTORY("--json"), 1, 1));
+}
+
 Test(history, a_gain_that_comes_with_a_collapse_is_none)
 {
     add_nights(0, 10, (Night){0});

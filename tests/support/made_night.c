@@ -73,6 +73,8 @@ const char *made_night(const char *folder, int night, Night how)
         how.spec ? how.spec : "made", "commit", how.commit ? how.commit : commit_of(night),
         "window", "start_ms", start_ms, "end_ms", start_ms + 30000, "environment", "host", "cpus",
         how.cpus ? how.cpus : 2);
+    json_object_set_new(manifest, "latency_logs",
+                        json_pack("[{ssss}]", "role", "client", "unit", "ms"));
     g_autoptr(json_t) results =
         json_pack("{si sb s[o*] so so}", "format", 1, "valid", !how.is_invalid, "problems",
                   how.is_invalid ? json_pack("{ss}", "message", "The host was saturated.") : NULL,
