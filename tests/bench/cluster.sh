@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
 # What a run itself costs: the harness and its guests during the load, the scrapes, and profiling.
-# ROUNDS sets how many pairs of clusters are compared.
+# ROUNDS sets how many pairs of clusters are compared; KEEP names a folder to keep the runs in.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 [[ ${1:-} == with-engine ]] || exec scripts/engine exec "$0" with-engine
 ours=build/pprof-cluster
-work=$(mktemp -d build/bench-cluster.XXXXXX)
-trap 'rm -r "$work"' EXIT
+work=${KEEP:-$(mktemp -d build/bench-cluster.XXXXXX)}
+[[ ${KEEP:-} ]] || trap 'rm -r "$work"' EXIT
+mkdir -p "$work"
 
 # cpu_ns PID... prints their CPU time so far.
 cpu_ns() {
@@ -38,23 +39,17 @@ wait "$harness"
 jq -c '{timings, warmup: .warmup.seconds}' "$work/default/manifest.json"
 sed '/^$/q' "$work/out"
 
-"$ours" run pulsar --set profile.options=event=cpu,interval=1ms --set measure.duration=60s \
-    --output "$work/scrapes" >/dev/null 2>&1
-"$ours" convert --cpu --threads "$work/scrapes" "$work/threads.collapsed"
-awk '{ all += $NF } /^\[(prometheus|pulsar-web)/ { web += $NF }
-    END { printf "scrapes: %.2f%% of the broker'\''s CPU samples\n", 100 * web / all }' \
-    "$work/threads.collapsed"
+# The profiler's options are those of a single run. No change is small enough to be cleared.
+"$ours" ab pulsar-small --base-set profile.components=none --metric broker.cpu_per_message \
+    --set profile.options=event=cpu,lock=1ms,alloc=2m --rounds "${ROUNDS:-4}" --tolerance 0.001% \
+    --output "$work/profiling" &>/dev/null || true
+echo "profiling: $("$ours" diff --paired --metric broker.cpu_per_message --varied profiler \
+    --varied sampling_engines --base "$work"/profiling/round-*/base --new "$work"/profiling/round-*/new \
+    --json 2>/dev/null | jq -r '.metrics["broker.cpu_per_message"].text') of the broker's CPU"
 
-# Two clusters at once see the same machine, so most of its noise cancels out.
-for round in $(seq "${ROUNDS:-4}"); do
-    sides=(none broker)
-    ((round % 2)) || sides=(broker none)
-    for side in "${sides[@]}"; do
-        "$ours" run pulsar-small --components="$side" --set measure.warmup=70s \
-            --set measure.duration=45s --output "$work/$side-$round" >/dev/null 2>&1 &
-    done
-    wait
-    jq -rs 'map(.metrics["broker.cpu_per_message"].value * 1e6) |
-        "broker CPU for each message: \(.[0] * 10 | round / 10) us plain, \(.[1] * 10 | round / 10) us profiled, \((.[1] / .[0] - 1) * 1000 | round / 10)% more"' \
-        "$work"/{none,broker}-"$round"/results.json
+for runs in default 'profiling/round-*/new'; do
+    # shellcheck disable=SC2086 # a pattern
+    "$ours" convert --cpu --threads --role broker "$work"/$runs - |
+        awk -v runs="$runs" '{ all += $NF } /^\[(prometheus|pulsar-web)/ { web += $NF }
+            END { printf "scrapes in %s: %d of the broker'\''s %d samples\n", runs, web, all }'
 done
