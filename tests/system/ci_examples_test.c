@@ -13,10 +13,10 @@ static void shell(const char *script)
 /* The branch "merge" is a pull request, which adds a warning, merged into "main". */
 static void make_project(void)
 {
-    scratch_file(
-        "origin/perf/spec.yaml",
-        "extends: light.yaml\nsoftware: {build_folder: ..}\nmeasure: {warmup: 1s, duration: 2s}\n"
-        "gates: [logs, server.cpu_per_message < baseline + 900%]\n");
+    scratch_file("origin/perf/spec.yaml",
+                 "extends: light.yaml\nsoftware: {build_folder: ..}\nmeasure: {warmup: 1s, "
+                 "duration: 3s, scrape_interval: 1s}\n"
+                 "gates: [logs, server.cpu_per_message < baseline + 900%]\n");
     shell(
         "cd \"$1/origin\"; cp \"$2\"/programs/cluster/*.java .; cp \"$2/system/light.yaml\" perf\n"
         "git init -q -b main; git config user.name a; git config user.email a@example.org\n"
@@ -138,6 +138,8 @@ Test(ci_examples, the_nightly_jobs_keep_runs_and_judge_the_spec_s_gates)
     int status = run_workflow("examples/ci/github-nightly.yml", "measure");
     bool passes = has_baseline && is_valid("temp/perf-runs/2-1/results.json");
     cr_assert_eq(status, passes ? 0 : 4);
+    if (!passes)
+        cr_log_warn("a run was not valid, so no night was seen to pass");
     const char *summary = file_contents(scratch_path("summary.md"));
     assert_contains(summary, passes ? "spec: 2 passed" : "with no verdict");
     assert_contains(summary, "History: no verdict");
