@@ -4,8 +4,7 @@
 
 double false_discovery_cutoff(const double *p_values, size_t count, double rate)
 {
-    /* Stepping down from "all are discoveries" ends at the largest rank that holds, without sorting.
-     */
+    /* Stepping down from all of them ends at the largest rank that holds, without sorting. */
     for (size_t rank = MAX(count, 1);;) {
         double cutoff = rate * (double)rank / (double)MAX(count, 1);
         size_t within = 0;

@@ -10,7 +10,8 @@
 #define CPU_PRIORITY 4.0
 
 enum {
-    MOST_ROUNDS_FOR_A_NAME = 5
+    MOST_ROUNDS_FOR_A_NAME = 4,
+    MOST_ROUNDS_TO_BREAK_A_TIE = 5,
 };
 
 Interval comparison_interval(const Comparison *comparison, Estimate added)
@@ -257,8 +258,11 @@ Comparison *comparison_make(const Evidence *evidence, const Rules *rules, GError
 bool comparison_is_settled(const Comparison *comparison)
 {
     const MethodChanges *methods = comparison->leading_methods;
-    bool wants_name = methods && methods->attribution->is_name_disputed &&
-                      comparison->rounds < MOST_ROUNDS_FOR_A_NAME;
+    bool is_nameless = comparison->methods->len && !comparison->culprits->len;
+    bool is_disputed = methods && methods->attribution->is_name_disputed;
+    bool wants_name = comparison->rounds < (is_disputed   ? MOST_ROUNDS_TO_BREAK_A_TIE
+                                            : is_nameless ? MOST_ROUNDS_FOR_A_NAME
+                                                          : 0);
     return (comparison->verdict == COMPARISON_REGRESSION && !wants_name) ||
            (comparison->verdict == COMPARISON_CLEARED && !comparison->has_suspect);
 }

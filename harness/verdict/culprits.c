@@ -349,7 +349,9 @@ static void accuse(Search *search, uint32_t strongest, Blame *blame)
     g_autofree double *row = row_of(search, stacks);
     culprit->base = sample_mean(row, counts->evidence->base->len) * counts->cost_of_count;
     culprit->added = stack_counts_estimate(counts, row);
-    CountChange net = stack_counts_test(counts, row, search->by_cost_alone);
+    /* With what it replaces it may be most of the role's cost, whose share can hardly change. */
+    bool is_most = replaced->len && culprit->base > counts->base_cost / 2;
+    CountChange net = stack_counts_test(counts, row, search->by_cost_alone || is_most);
     if (search->sign * net.strength > 0 && search->sign * culprit->added.value > 0 &&
         net.p <= (replaced->len ? search->cutoff : PLAIN_RISK)) {
         g_ptr_array_add(blame->culprits, culprit);

@@ -82,6 +82,7 @@ Test(ab, uncommitted_work_is_blamed_after_an_interruption_and_the_checkout_is_un
     json_t *answer = answer_of(&resumed, 1);
     assert_contains(resumed.outcome.err, "Resuming after 1 round");
     cr_assert_null(strstr(resumed.outcome.err, "Building"));
+    assert_contains(resumed.outcome.out, "in Audit.record");
     cr_assert_str_eq(text_at(answer, "culprits/0/role"), "server");
     cr_assert_str_eq(text_at(answer, "culprits/0/frame"), "Audit.record");
     /* It takes 600 us, and by overshooting up to all 200 us of the loop after it. */
