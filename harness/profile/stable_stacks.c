@@ -51,6 +51,10 @@ char *stable_name(const char *name)
                                         "GeneratedMethodAccessor", "GeneratedConstructorAccessor"};
     for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
         drop_number_after(stable, marks[i]);
+    /* javac numbers a class's lambdas, so one more changes the names of the rest. */
+    const char *number = strstr(stable->str, ".lambda$") ? strrchr(stable->str, '$') : NULL;
+    if (number && g_ascii_isdigit(number[1]))
+        g_string_truncate(stable, (size_t)(number - stable->str));
     return g_string_free(stable, FALSE);
 }
 

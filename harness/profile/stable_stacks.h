@@ -16,5 +16,5 @@ uint32_t stable_stacks_copy(StableStacks *stacks, uint32_t stack);
 /* Whether a JIT compiler's thread ran it. */
 bool stable_stacks_is_jit(StableStacks *stacks, const Row *row);
 
-/* Without what a JVM numbers as it goes, and without a library's temporary folder. */
+/* Without what a JVM or javac numbers as it goes, and without a library's temporary folder. */
 char *stable_name(const char *name);

@@ -89,7 +89,8 @@ static void append_finding(GString *text, const Comparison *comparison, ChangeOu
         g_autofree char *first = culprit_text(comparison, culprits->pdata[0]);
         g_string_append_printf(text, ": %s", first);
     }
-    if (by_methods && metric->outcome == (outcome == CHANGE_WORSE ? CHANGE_BETTER : CHANGE_WORSE)) {
+    if (by_methods && (metric->outcome == CHANGE_BETTER ||
+                       (methods->worse.value > 0 && methods->better.value < 0))) {
         g_autofree char *total = change_text(metric, metric->added);
         g_string_append_printf(text, "; in all it is %s", total);
     }

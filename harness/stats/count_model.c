@@ -29,7 +29,7 @@ static Spread spread_of(const CountModel *model, const double *row, bool in_root
 {
     size_t bases = model->base_runs;
     size_t news = model->new_runs;
-    g_autofree double *values = g_new(double, bases + news);
+    g_autofree double *values = g_new0(double, bases + news);
     for (size_t i = 0; i < bases + news; i++)
         values[i] = in_roots ? sqrt(fmax(row[i], 0) + ROOT_OFFSET) : row[i];
     Spread spread = {sample_mean(values + bases, news) - sample_mean(values, bases),

@@ -70,7 +70,7 @@ static void attribute(Comparison *comparison, const StackCounts *counts, double 
     methods->better = comparison_interval(comparison, found->better.together);
     double min_effect = comparison->rules.min_effect * total->reference;
     methods->outcome = CHANGE_CLEARED;
-    if (methods->better.high < 0 && methods->better.value <= -min_effect)
+    if (methods->better.high < 0 && methods->better.value + methods->worse.value <= -min_effect)
         methods->outcome = CHANGE_BETTER;
     if (methods->worse.low > 0 && methods->worse.value >= min_effect)
         methods->outcome = CHANGE_WORSE;

@@ -158,6 +158,7 @@ Test(diff, names_that_differ_by_run_and_the_jit_make_no_difference)
     cr_assert_str_eq(keep(stable_name("/tmp/native123/libnet_x86_6498765432.so (deleted)")),
                      "libnet_x86_.so");
     cr_assert_str_eq(keep(stable_name("jdk.proxy2.$Proxy31.call")), "jdk.proxy.$Proxy.call");
+    cr_assert_str_eq(keep(stable_name("a.B.lambda$read$12")), "a.B.lambda$read");
     cr_assert_str_eq(keep(stable_name("a.Sha256.digest")), "a.Sha256.digest");
 }
 
