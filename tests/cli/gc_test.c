@@ -18,6 +18,9 @@ static void check_whole_log(const char *log)
     g_autoptr(json_t) report = json_of(PPROF_CLUSTER("gc", "--json", log));
     assert_near(json_get_number(report, "pause_count"), count, 0);
     assert_near(json_get_number(report, "pause_total_seconds"), total, 1e-9);
+    g_auto(GStrv) pieces = g_strsplit(file_contents(log), "] Allocation Stall (", -1);
+    if (pieces[1])
+        assert_near(json_get_number(report, "stall_count"), g_strv_length(pieces) - 1, 0);
 }
 
 static void check_collector(const char *java, const char *class_path, const char *flag,
@@ -53,8 +56,9 @@ static void check_collector(const char *java, const char *class_path, const char
     cr_assert(fabs(extra_pauses) <= edge_pauses ||
                   (extra_pauses > 0 && strcmp(name, "Serial") == 0),
               "%s logs %.0f pauses more than it records", name, extra_pauses);
-    assert_near(json_get_number(logged, "stall_count"), json_get_number(recorded, "stall_count"),
-                0);
+    /* On a busy machine the JVM logs more stalls than it records, so each has its own check. */
+    if (strcmp(name, "ZGC") == 0)
+        assert_near(json_get_number(recorded, "stall_count"), json_get_number(truth, "stalls"), 0);
     /* The gap before the first collection straddles the edge; Shenandoah's copies count too. */
     assert_near(json_get_number(logged, "allocated_bytes"), allocated, allocated * 0.25);
     g_autoptr(json_t) whole = json_of(PPROF_CLUSTER("gc", "--json", recording));

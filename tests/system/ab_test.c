@@ -119,7 +119,7 @@ Test(ab, a_side_that_cannot_keep_up_is_a_regression)
               "--set=measure.drain=0", "--set=measure.duration=2s", "--set=profile.jdk_events=none",
               "--no-tune", "--accept=host", "--accept=drift", "--accept=delivery", "--json"));
     json_t *answer = answer_of(&run, 1);
-    assert_contains(text_at(answer, "attempts/0/discarded"), "fell behind");
+    assert_contains(run.outcome.err, "fell behind its load again, so the round counts");
     cr_assert(json_is_true(
         json_object_get(json_object_get(json_at(answer, "metrics"), "work.rate"), "primary")));
 }

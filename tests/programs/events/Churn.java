@@ -21,6 +21,15 @@ public class Churn {
         return now;
     }
 
+    static LongSummaryStatistics durations(Path file, String type, long from, long to) throws Exception {
+        return RecordingFile.readAllEvents(file).stream()
+            .filter(event -> event.getEventType().getName().equals(type))
+            .filter(event -> event.getStartTime().toEpochMilli() >= from)
+            .filter(event -> event.getStartTime().toEpochMilli() < to)
+            .mapToLong(event -> event.getDuration().toNanos())
+            .summaryStatistics();
+    }
+
     public static void main(String[] arguments) throws Exception {
         Path out = Path.of(arguments[0]);
         var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
@@ -41,14 +50,10 @@ public class Churn {
             recording.stop();
             recording.dump(out);
         }
-        LongSummaryStatistics pauses = RecordingFile.readAllEvents(out).stream()
-            .filter(event -> event.getEventType().getName().equals("jdk.GCPhasePause"))
-            .filter(event -> event.getStartTime().toEpochMilli() >= from)
-            .filter(event -> event.getStartTime().toEpochMilli() < to)
-            .mapToLong(event -> event.getDuration().toNanos())
-            .summaryStatistics();
+        LongSummaryStatistics pauses = durations(out, "jdk.GCPhasePause", from, to);
         System.out.printf(Locale.ROOT,
-            "{\"from\":\"%d\",\"to\":\"%d\",\"allocated\":%d,\"count\":%d,\"total\":%.9f,\"max\":%.9f}%n",
-            from, to, allocated, pauses.getCount(), pauses.getSum() / 1e9, pauses.getMax() / 1e9);
+            "{\"from\":\"%d\",\"to\":\"%d\",\"allocated\":%d,\"count\":%d,\"total\":%.9f,\"max\":%.9f,\"stalls\":%d}%n",
+            from, to, allocated, pauses.getCount(), pauses.getSum() / 1e9, pauses.getMax() / 1e9,
+            durations(out, "jdk.ZAllocationStall", from, to).getCount());
     }
 }
