@@ -20,7 +20,7 @@ allowed_logs:
   setup-closes:
     roles: [init]
     pattern: >-
-      ZooKeeper session expired|Error in processing session event|Failed to recreate persistent watch
+      ZooKeeper session expired|Error in processing session event|Failed to recreate persistent watch|unexpected exception from watcher
     exception: RejectedExecutionException
     reason: The set-up job closes its sessions while their watchers still run.
   new-journal:

@@ -8,7 +8,7 @@ enum {
     ODD_LEAF_ONE_IN = 100,
 };
 
-const MadeNoise real_noise = {0.068, 0.012, 0.12, 2500};
+const MadeNoise real_noise = {0.06, 0.01, 0.1, 2050};
 
 double random_normal(GRand *random)
 {

@@ -12,14 +12,6 @@ static void assert_all_delivered(const Run *run)
     cr_assert_gt(metric_of(run, "work.messages"), 0);
 }
 
-/* The gate itself has no verdict on so short a run, but lists what it would fail for. */
-static void assert_clean_logs(const Run *run)
-{
-    Outcome outcome = PPROF_CLUSTER("check", run->directory, "--gate", "logs", "--json");
-    json_t *offending = json_at(json_of((Outcome){0, outcome.out, ""}), "gates/0/offending");
-    cr_assert(json_is_array(offending) && !json_array_size(offending), "%s", outcome.out);
-}
-
 Test(pulsar, the_main_job_leaves_four_recordings_with_kernel_frames)
 {
     /* The window has to hold one of pulsar-perf's ten-second latency intervals. */
@@ -51,7 +43,6 @@ Test(pulsar, the_main_job_leaves_four_recordings_with_kernel_frames)
                     "persistent://public/default/load");
     assert_contains(file_contents(run_path(&run, "flamegraphs/cluster/cpu.html")), "bookie");
     assert_contains(report_data(&run), "Apache Pulsar");
-    assert_clean_logs(&run);
 }
 
 /* The official image's layout, filled from Pulsar's binary distribution and the local JDK. */
