@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Real comparisons with the defaults on pulsar-small, which take some two hours in all, and simulated
+# Real comparisons with the defaults on pulsar-small, which take some 80 minutes in all, and simulated
 # ones. PLANTED, SMALL and IDENTICAL set the numbers of real trials; KEEP names a folder to keep them in.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
@@ -42,4 +42,4 @@ if ((${#rounds[@]} == 10)); then
 fi
 
 echo '| simulated | regression | cleared | named first | rounds | total covered | culprit covered |'
-SIMULATED_TRIALS=${SIMULATED_TRIALS:-2000} build/tests/unit-tests --filter 'simulation/*' 2>&1 | sort
+SIMULATED_TRIALS=${SIMULATED_TRIALS:-1000} build/tests/unit-tests --filter 'simulation/*' 2>&1 | sort
