@@ -25,13 +25,14 @@ static const char *in_repository(const char *script)
     " while (threads.getCurrentThreadCpuTime() < until) for (int i = 0; i < 50000; i++) sum = "   \
     "sum * 31 + i; } }' > Audit.java\n"
 
-/* The light spec's programs, in a repository that has the spec too. */
+/* The light spec's programs, in a repository that has the spec too. At a round rate the messages
+ * keep step with the kernel's tick, and ctimer may never see them. */
 static const char *make_repository(void)
 {
     in_repository("git init -q -b main; cp \"$1\"/*.java .; commit 'The first'");
     const char *spec = scratch_file(
         "a checkout/spec.yaml",
-        keep(g_strdup_printf("extends: %s\nsoftware: {build_folder: .}\nparams: {rate: 400}\ntune: "
+        keep(g_strdup_printf("extends: %s\nsoftware: {build_folder: .}\nparams: {rate: 397}\ntune: "
                              "false\nmeasure: {duration: 2s}\n"
                              "profile: {jdk_events: none, options: 'event=ctimer,interval=1ms'}\n"
                              "roles: {server: {properties: {cpu.nanos: 200000}}}\n",
