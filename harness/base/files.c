@@ -7,6 +7,13 @@
 
 #include "base/error.h"
 #include "base/output_file.h"
+#include "base/text.h"
+
+bool path_is_inside(const char *path, const char *folder)
+{
+    return path && folder && g_str_has_prefix(path, folder) &&
+           (!path[strlen(folder)] || path[strlen(folder)] == '/');
+}
 
 bool file_write(const char *path, const void *data, gssize size, GError **error)
 {
@@ -20,11 +27,6 @@ bool folder_make(const char *path, GError **error)
     return true;
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 char **folder_list(const char *path, GError **error)
 {
     g_autoptr(GDir) folder = g_dir_open(path, 0, error);
@@ -33,7 +35,7 @@ char **folder_list(const char *path, GError **error)
     GPtrArray *names = g_ptr_array_new();
     for (const char *name; (name = g_dir_read_name(folder));)
         g_ptr_array_add(names, g_strdup(name));
-    g_ptr_array_sort(names, compare_names);
+    g_ptr_array_sort(names, text_compare_items);
     g_ptr_array_add(names, NULL);
     return (char **)g_ptr_array_free(names, FALSE);
 }

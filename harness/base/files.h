@@ -4,6 +4,9 @@
 #include <glib.h>
 #include <stdbool.h>
 
+/* Whether the path is the folder or lies below it, by their spelling. False if either is NULL. */
+bool path_is_inside(const char *path, const char *folder);
+
 /* Replaces a file atomically. A size of -1 means a string. */
 bool file_write(const char *path, const void *data, gssize size, GError **error);
 

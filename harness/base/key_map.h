@@ -40,12 +40,6 @@ static inline KeySlot *key_map_slot(const KeyMap *map, uint64_t key)
     return &map->slots[at];
 }
 
-static inline void key_map_prefetch(const KeyMap *map, uint64_t key)
-{
-    if (map->slots)
-        __builtin_prefetch(&map->slots[key_map_home(map, key)]);
-}
-
 /* 0 if the key is absent. */
 static inline uint64_t key_map_get(const KeyMap *map, uint64_t key)
 {

@@ -80,3 +80,8 @@ void text_print_line(FILE *out, const char *format, ...)
     g_autofree char *printable = text_printable_lines(line);
     fprintf(out, "%s\n", printable);
 }
+
+int text_compare_items(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}

@@ -16,3 +16,6 @@ char *text_printable_lines(const char *text);
 
 /* Prints such a message, and a newline. */
 void text_print_line(FILE *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* For sorting an array of strings. */
+int text_compare_items(const void *left, const void *right);

@@ -25,13 +25,10 @@ static void print_verdicts(const Arguments *arguments, const GPtrArray *results,
     }
 }
 
-bool check_run(const Arguments *arguments, const char *directory, const GateList *list,
-               json_t *answer, bool *is_written, GError **error)
+/* `runs` holds the one run, read into the store. */
+static bool judge_run(const Arguments *arguments, RunStore *store, const GPtrArray *runs,
+                      const GateList *list, json_t *answer, bool *is_written, GError **error)
 {
-    g_autoptr(RunStore) store = run_store_new();
-    const GPtrArray *runs = run_store_read(store, (const char *[]){directory, NULL}, error);
-    if (!runs)
-        return false;
     const StoredRun *run = runs->pdata[0];
     const char *path = arguments_text(arguments, "baseline");
     g_autoptr(Baseline) baseline = path ? baseline_find(store, path, run, error) : NULL;
@@ -48,16 +45,20 @@ bool check_run(const Arguments *arguments, const char *directory, const GateList
     return *is_written && rulings_enforce(results, error);
 }
 
-static bool load_gates(const Arguments *arguments, Pool *pool, const char *directory,
-                       GateList *list, GError **error)
+bool check_run(const Arguments *arguments, const char *directory, const GateList *list,
+               json_t *answer, bool *is_written, GError **error)
 {
     g_autoptr(RunStore) store = run_store_new();
     const GPtrArray *runs = run_store_read(store, (const char *[]){directory, NULL}, error);
-    if (!runs)
-        return false;
-    g_autoptr(GHashTable) units = stored_run_metric_units(runs->pdata[0]);
+    return runs && judge_run(arguments, store, runs, list, answer, is_written, error);
+}
+
+static bool load_gates(const Arguments *arguments, Pool *pool, StoredRun *run, GateList *list,
+                       GError **error)
+{
+    g_autoptr(GHashTable) units = stored_run_metric_units(run);
     const char *spec = arguments_text(arguments, "spec");
-    const char *saved = pool_text(pool, g_build_filename(directory, "spec.yaml", NULL));
+    const char *saved = pool_text(pool, g_build_filename(run->path, "spec.yaml", NULL));
     if (!spec && g_file_test(saved, G_FILE_TEST_IS_REGULAR))
         spec = saved;
     return gate_list_load(pool, spec, arguments_list(arguments, "gate"), units, list, error);
@@ -66,9 +67,11 @@ static bool load_gates(const Arguments *arguments, Pool *pool, const char *direc
 static bool load_and_check(const Arguments *arguments, bool *is_written, GError **error)
 {
     const char *directory = arguments_operands(arguments)[0];
+    g_autoptr(RunStore) store = run_store_new();
+    const GPtrArray *runs = run_store_read(store, (const char *[]){directory, NULL}, error);
     g_autoptr(Pool) pool = pool_new();
     GateList list;
-    if (!load_gates(arguments, pool, directory, &list, error))
+    if (!runs || !load_gates(arguments, pool, runs->pdata[0], &list, error))
         return false;
     /* Here a gate that cannot be judged is never passed over. */
     for (size_t i = 0; i < list.gates->len; i++)
@@ -78,7 +81,7 @@ static bool load_and_check(const Arguments *arguments, bool *is_written, GError 
         return fail(error, STATUS_NO_VERDICT,
                     "no verdict: the run's spec has no gates; give --gate or --spec");
     g_autoptr(json_t) answer = json_pack("{s:o}", "run", json_text(directory));
-    return check_run(arguments, directory, &list, answer, is_written, error);
+    return judge_run(arguments, store, runs, &list, answer, is_written, error);
 }
 
 static bool run_check(const Arguments *arguments, GError **error)

@@ -1,7 +1,6 @@
 #include "cli/comparison_outputs.h"
 
 #include "cli/ci_options.h"
-#include "cli/verdict_options.h"
 #include "report/comparison_view.h"
 
 static GPtrArray *read_side(RunStore *store, const GPtrArray *side, GError **error)
@@ -59,7 +58,8 @@ bool comparison_write_outputs(const Arguments *arguments, const JudgedComparison
     g_ptr_array_add(rulings, comparison_ruling(judged->comparison));
     g_ptr_array_extend(rulings, (GPtrArray *)judged->gates, NULL, NULL);
     g_autoptr(GString) markdown = g_string_new(NULL);
-    comparison_append_markdown(markdown, judged->comparison, title, judged->gates);
+    if (arguments_has(arguments, "markdown"))
+        comparison_append_markdown(markdown, judged->comparison, title, judged->gates);
     return ci_outputs_write(
         arguments, (CiOutputs){title, rulings, markdown, {judged->runs, judged->base}}, error);
 }
@@ -67,6 +67,9 @@ bool comparison_write_outputs(const Arguments *arguments, const JudgedComparison
 bool comparison_conclude(const JudgedComparison *judged, GError **error)
 {
     if (judged->comparison->verdict == COMPARISON_REGRESSION)
-        return verdict_conclude(judged->comparison, error);
-    return rulings_enforce(judged->gates, error) && verdict_conclude(judged->comparison, error);
+        return fail(error, STATUS_REGRESSION, "the new side is worse");
+    if (!rulings_enforce(judged->gates, error))
+        return false;
+    return judged->comparison->verdict == COMPARISON_CLEARED ||
+           fail(error, STATUS_NO_VERDICT, "there is no verdict");
 }

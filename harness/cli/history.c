@@ -99,7 +99,8 @@ static bool report_history(const Arguments *arguments, const History *history, b
         return false;
     print_history(arguments, history, page, prunes ? &pruned : NULL);
     g_autoptr(GString) markdown = g_string_new(NULL);
-    history_append_markdown(markdown, history);
+    if (arguments_has(arguments, "markdown"))
+        history_append_markdown(markdown, history);
     CiOutputs outputs = {"history", history->rulings, markdown, {history->runs, NULL, true}};
     *is_written = ci_outputs_write(arguments, outputs, error);
     return *is_written && rulings_enforce(history->rulings, error);

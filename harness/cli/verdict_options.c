@@ -66,11 +66,3 @@ bool verdict_show(const Arguments *arguments, const Comparison *comparison, json
     }
     return written || !page;
 }
-
-bool verdict_conclude(const Comparison *comparison, GError **error)
-{
-    if (comparison->verdict == COMPARISON_REGRESSION)
-        return fail(error, STATUS_REGRESSION, "the new side is worse");
-    return comparison->verdict == COMPARISON_CLEARED ||
-           fail(error, STATUS_NO_VERDICT, "there is no verdict");
-}

@@ -13,6 +13,3 @@ bool rules_from_arguments(const Arguments *arguments, Rules *rules, GError **err
 /* Prints the comparison, or its JSON `answer`, and writes the page unless its path is NULL. */
 bool verdict_show(const Arguments *arguments, const Comparison *comparison, json_t *answer,
                   const char *page, GError **error);
-
-/* Fails with the verdict's exit code, unless it is cleared. */
-bool verdict_conclude(const Comparison *comparison, GError **error);

@@ -2,6 +2,7 @@
 
 #include <fts.h>
 
+#include "base/files.h"
 #include "cluster/cache.h"
 #include "git/git_program.h"
 #include "git/revisions.h"
@@ -25,12 +26,6 @@ struct BuildInputs {
     const char *key;
 };
 
-static bool is_inside(const char *path, const char *folder)
-{
-    size_t length = folder ? strlen(folder) : 0;
-    return folder && strncmp(path, folder, length) == 0 && (!path[length] || path[length] == '/');
-}
-
 static bool is_run(const FTSENT *entry)
 {
     if (entry->fts_info != FTS_D || entry->fts_level == FTS_ROOTLEVEL)
@@ -44,7 +39,7 @@ static void add_tree(BuildInputs *inputs, const char *path, GHashTable *facts)
     FTS *walk = fts_open((char *[]){(char *)path, NULL}, FTS_LOGICAL | FTS_NOCHDIR, NULL);
     for (FTSENT *entry; walk && inputs->files_seen++ < MAX_FILES && (entry = fts_read(walk));) {
         const char *found = entry->fts_path;
-        if (is_inside(found, inputs->software->lib) || is_run(entry)) {
+        if (path_is_inside(found, inputs->software->lib) || is_run(entry)) {
             fts_set(walk, entry, FTS_SKIP);
             continue;
         }
@@ -59,7 +54,7 @@ static void add_tree(BuildInputs *inputs, const char *path, GHashTable *facts)
 static void add_checkout_or_tree(BuildInputs *inputs, const char *path)
 {
     g_autofree char *top = g_file_test(path, G_FILE_TEST_IS_DIR) ? revision_top(path, NULL) : NULL;
-    if (is_inside(path, inputs->committed_top) ||
+    if (path_is_inside(path, inputs->committed_top) ||
         !g_hash_table_add(inputs->roots, g_strdup(top ? top : path)))
         return;
     g_autofree char *listing =
@@ -117,7 +112,7 @@ static void add_named_paths(BuildInputs *inputs)
         if (*redirection || strcmp(path, software->build_folder) == 0 ||
             !g_file_test(path, G_FILE_TEST_EXISTS))
             continue;
-        if (!is_inside(path, software->build_folder))
+        if (!path_is_inside(path, software->build_folder))
             add_checkout_or_tree(inputs, path);
         else if (!software->revision)
             add_tree(inputs, path, inputs->named_inside);
@@ -183,7 +178,7 @@ bool build_inputs_only_grew(const BuildInputs *before, const BuildInputs *after)
 bool build_inputs_name_checkout(const BuildInputs *inputs, const char *top)
 {
     for (size_t i = 0; i < inputs->absolute_paths->len; i++)
-        if (is_inside(inputs->absolute_paths->pdata[i], top))
+        if (path_is_inside(inputs->absolute_paths->pdata[i], top))
             return true;
     return false;
 }

@@ -1,20 +1,14 @@
 #include "cluster/revision_build.h"
 
+#include "base/files.h"
 #include "cluster/build_inputs.h"
 #include "cluster/jars.h"
 #include "git/revisions.h"
 
-/* The part of a path below the checkout's top; NULL if it is elsewhere. */
-static const char *below(const char *top, const char *path)
-{
-    size_t length = strlen(top);
-    bool is_inside = path && strncmp(path, top, length) == 0 && strchr("/", path[length]);
-    return is_inside ? path + length : NULL;
-}
-
 static const char *moved(Pool *pool, const char *path, const char *top, const char *worktree)
 {
-    return below(top, path) ? pool_printf(pool, "%s%s", worktree, below(top, path)) : path;
+    return path_is_inside(path, top) ? pool_printf(pool, "%s%s", worktree, path + strlen(top))
+                                     : path;
 }
 
 static bool build_in_worktree(Pool *pool, const Software *software, const char *top,
@@ -69,7 +63,7 @@ bool revision_build(Pool *pool, const Software *software, CachedTree *jars, Cach
                        "paths relative to 'build_folder'",
                        top);
     const char *key = inputs ? build_inputs_key(inputs) : NULL;
-    bool has_conf = below(top, software->conf);
+    bool has_conf = path_is_inside(software->conf, top);
     const char *conf_key =
         key && has_conf ? pool_printf(pool, "%s of %s", software->conf, key) : "";
     if (key && cache_recall_tree(pool, key, jars) &&

@@ -58,11 +58,6 @@ static const char *short_name(const char *name)
     return strrchr(name, '.') ? strrchr(name, '.') + 1 : name;
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static bool choose(EventSource *source, const char **declared, const char *pattern, GError **error)
 {
     g_autofree char *wanted = g_ascii_strdown(pattern, -1);
@@ -79,7 +74,7 @@ static bool choose(EventSource *source, const char **declared, const char *patte
     }
     if (has_match)
         return true;
-    g_ptr_array_sort(candidates, compare_names);
+    g_ptr_array_sort(candidates, text_compare_items);
     g_ptr_array_add(candidates, NULL);
     g_autofree char *suggestion = text_suggestion(pattern, (const char *const *)candidates->pdata);
     return fail_input(error, "no event type matches '%s'%s", pattern,

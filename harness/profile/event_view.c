@@ -5,29 +5,23 @@
 #include "formats/jfr_settings.h"
 #include "profile/jfr_sources.h"
 #include "profile/jfr_spans.h"
+#include "profile/state_filter.h"
 
 struct EventView {
     const Query *query;
-    char **state_words; /* in capitals; NULL without --state */
-    bool *word_is_known;
+    StateFilter *states; /* NULL without --state */
     GString *text;
 
     GArray *spans; /* of the current file */
     JfrSettings settings;
     bool runnable_means_cpu; /* in the current chunk */
-    GArray *state_keys;
 };
 
 EventView *event_view_new(const Query *query)
 {
     EventView *view = g_new(EventView, 1);
-    *view = (EventView){query, .text = g_string_new(NULL),
-                        .state_keys = g_array_new(FALSE, FALSE, sizeof(uint64_t))};
-    if (query->states) {
-        g_autofree char *capitals = g_ascii_strup(query->states, -1);
-        view->state_words = g_strsplit(capitals, ",", -1);
-        view->word_is_known = g_new0(bool, g_strv_length(view->state_words));
-    }
+    *view = (EventView){query, query->states ? state_filter_new(query->states) : NULL,
+                        g_string_new(NULL)};
     return view;
 }
 
@@ -35,11 +29,9 @@ void event_view_free(EventView *view)
 {
     if (!view)
         return;
-    g_strfreev(view->state_words);
-    g_free(view->word_is_known);
+    state_filter_free(view->states);
     g_string_free(view->text, TRUE);
     g_clear_pointer(&view->spans, g_array_unref);
-    g_array_unref(view->state_keys);
     g_free(view);
 }
 
@@ -50,11 +42,11 @@ bool event_view_takes_type(const EventView *view, const char *name)
         const SourceInfo *info = &source_infos[source];
         if (strcmp(name, info->event) != 0)
             continue;
-        if (view->state_words)
+        if (view->states)
             return g_strcmp0(info->detail, "state") == 0;
         return !views || views & (VIEW_BIT(info->view) | info->also);
     }
-    return !views && !view->state_words;
+    return !views && !view->states;
 }
 
 bool event_view_enter_file(EventView *view, JfrFile *file, GError **error)
@@ -68,14 +60,8 @@ bool event_view_enter_file(EventView *view, JfrFile *file, GError **error)
 
 void event_view_enter_chunk(EventView *view, JfrChunk *chunk)
 {
-    g_array_set_size(view->state_keys, 0);
-    for (size_t i = 0; view->state_words && view->state_words[i]; i++) {
-        uint64_t key = 0;
-        if (jfr_chunk_find_state(chunk, g_strstrip(view->state_words[i]), &key)) {
-            g_array_append_val(view->state_keys, key);
-            view->word_is_known[i] = true;
-        }
-    }
+    if (view->states)
+        state_filter_enter(view->states, chunk);
     if (!(view->query->views & VIEW_BIT(VIEW_CPU)))
         return;
     const char *const names[] = {source_infos[SOURCE_SETTING].event, NULL};
@@ -93,21 +79,12 @@ static bool is_inside_span(const EventView *view, JfrValue event)
                              jfr_nanoseconds(jfr_get(event, "startTime")));
 }
 
-static bool has_wanted_state(const EventView *view, JfrValue event)
-{
-    uint64_t key = jfr_get(event, "state").key;
-    for (size_t i = 0; i < view->state_keys->len; i++)
-        if (g_array_index(view->state_keys, uint64_t, i) == key)
-            return true;
-    return false;
-}
-
 bool event_view_takes(EventView *view, JfrValue event)
 {
     if (view->spans && !is_inside_span(view, event))
         return false;
-    if (view->state_words)
-        return has_wanted_state(view, event);
+    if (view->states)
+        return state_filter_takes(view->states, jfr_get(event, "state").key);
     if (!view->query->views || strcmp(event.type->name, source_infos[SOURCE_EXECUTION].event) != 0)
         return true;
     /* One type holds both CPU and wall samples, and their state tells them apart. */
@@ -120,9 +97,7 @@ bool event_view_takes(EventView *view, JfrValue event)
 
 bool event_view_check(const EventView *view, GError **error)
 {
-    for (size_t i = 0; view->state_words && view->state_words[i]; i++)
-        if (!view->word_is_known[i])
-            return fail_input(error, "there is no thread state '%s'; try runnable or sleeping",
-                              view->state_words[i]);
-    return true;
+    const char *unknown = view->states ? state_filter_unknown(view->states) : NULL;
+    return !unknown ||
+           fail_input(error, "there is no thread state '%s'; try runnable or sleeping", unknown);
 }

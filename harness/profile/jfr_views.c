@@ -5,6 +5,7 @@
 #include "formats/jfr_settings.h"
 #include "profile/jfr_resolver.h"
 #include "profile/leaks.h"
+#include "profile/state_filter.h"
 
 /* A file can hold CPU samples of several samplers over the same time. Only the best one's count. */
 typedef enum {
@@ -37,14 +38,12 @@ struct JfrViews {
     Sampler best_sampler[VIEW_COUNT];
     Leaks leaks;
     uint32_t default_state;
-    char **state_words;  /* of the query, in capitals; or NULL */
-    bool *word_is_known; /* whether some chunk had a state for it */
+    StateFilter *states; /* NULL if the query names none */
     unsigned sources_seen;
     unsigned sampled_views; /* those that execution samples turned out to belong to */
 
     const JfrChunk *chunk;
     bool runnable_means_cpu;
-    GArray *wanted_states;       /* keys */
     GArray *waiting[VIEW_COUNT]; /* WaitingRow */
 };
 
@@ -57,14 +56,10 @@ JfrViews *jfr_views_new(Collector *collector, const JfrFile *file, Window window
     views->best_sampler[VIEW_CPU] = views->best_sampler[VIEW_STARTUP] = SAMPLER_NONE;
     views->default_state =
         profile_add_name(collector->profile, "STATE_DEFAULT", strlen("STATE_DEFAULT"));
-    views->wanted_states = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     for (View view = 0; view < VIEW_COUNT; view++)
         views->waiting[view] = g_array_new(FALSE, FALSE, sizeof(WaitingRow));
-    if (collector->query->states) {
-        g_autofree char *capitals = g_ascii_strup(collector->query->states, -1);
-        views->state_words = g_strsplit(capitals, ",", -1);
-        views->word_is_known = g_new0(bool, g_strv_length(views->state_words));
-    }
+    if (collector->query->states)
+        views->states = state_filter_new(collector->query->states);
     return views;
 }
 
@@ -74,11 +69,9 @@ void jfr_views_free(JfrViews *views)
         return;
     resolver_free(views->resolver);
     leaks_clear(&views->leaks);
-    g_array_unref(views->wanted_states);
     for (View view = 0; view < VIEW_COUNT; view++)
         g_array_unref(views->waiting[view]);
-    g_strfreev(views->state_words);
-    g_free(views->word_is_known);
+    state_filter_free(views->states);
     g_free(views);
 }
 
@@ -164,14 +157,6 @@ static uint64_t time_of_samples(const JfrViews *views, const Group *group, Sampl
     return group->samples * (uint64_t)interval;
 }
 
-static bool state_is_wanted(const JfrViews *views, uint64_t key)
-{
-    for (size_t i = 0; i < views->wanted_states->len; i++)
-        if (g_array_index(views->wanted_states, uint64_t, i) == key)
-            return true;
-    return false;
-}
-
 /* As in jfrconv, the wall view is every sample with a state other than DEFAULT. */
 static void add_periodic_samples(JfrViews *views, const Group *group)
 {
@@ -190,8 +175,8 @@ static void add_periodic_samples(JfrViews *views, const Group *group)
         return;
     if (group->source == SOURCE_CPU_TIME)
         add_row(views, VIEW_CPU_TIME, group, row);
-    if (views->state_words) {
-        if (has_state && state_is_wanted(views, group->detail)) {
+    if (views->states) {
+        if (has_state && state_filter_takes(views->states, group->detail)) {
             add_row(views, VIEW_CPU, group, row);
             add_row(views, VIEW_WALL, group, row);
         }
@@ -268,18 +253,6 @@ static void follow_addresses(JfrViews *views, const Scan *scan)
     }
 }
 
-static void choose_states(JfrViews *views)
-{
-    g_array_set_size(views->wanted_states, 0);
-    for (size_t i = 0; views->state_words && views->state_words[i]; i++) {
-        uint64_t key = 0;
-        if (jfr_chunk_find_state(views->chunk, g_strstrip(views->state_words[i]), &key)) {
-            g_array_append_val(views->wanted_states, key);
-            views->word_is_known[i] = true;
-        }
-    }
-}
-
 void jfr_views_add_chunk(JfrViews *views, const JfrChunk *chunk, const Scan *scan)
 {
     views->chunk = chunk;
@@ -288,7 +261,8 @@ void jfr_views_add_chunk(JfrViews *views, const JfrChunk *chunk, const Scan *sca
         jfr_settings_apply(&views->settings, g_array_index(scan->settings, JfrValue, i));
     views->runnable_means_cpu = jfr_runnable_means_cpu(&views->settings, chunk);
     resolver_enter(views->resolver, chunk, scan->sources_seen >> SOURCE_SETTING & 1);
-    choose_states(views);
+    if (views->states)
+        state_filter_enter(views->states, chunk);
     for (size_t i = 0; i < scan->group_count; i++)
         add_group(views, &scan->groups[i]);
     for (size_t i = 0; i < scan->batches->len; i++)
@@ -316,10 +290,10 @@ bool jfr_views_finish(JfrViews *views, GError **error)
     const char *path = collector->input->path;
     if (resolver_met_too_deep_a_stack(views->resolver))
         return collector_refuse_depth(collector, error);
-    for (size_t i = 0; views->sampled_views && views->state_words && views->state_words[i]; i++)
-        if (!views->word_is_known[i])
-            return fail_input(error, "%s has no thread state '%s'; try runnable or sleeping", path,
-                              views->state_words[i]);
+    const char *unknown = views->states ? state_filter_unknown(views->states) : NULL;
+    if (unknown && views->sampled_views)
+        return fail_input(error, "%s has no thread state '%s'; try runnable or sleeping", path,
+                          unknown);
     leaks_collect(&views->leaks, collector);
     collector->profile->available |= available_views(views);
     return true;

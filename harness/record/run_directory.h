@@ -5,6 +5,8 @@
 
 #include "base/json.h"
 
+#define RESULTS_FILE "results.json"
+
 enum {
     RUN_FORMAT = 1
 };

@@ -8,11 +8,14 @@ enum {
     SHOWN_DIFFERENCES = 20,
 };
 
+static const RulingOutcome verdict_outcomes[] = {
+    [COMPARISON_REGRESSION] = RULING_FAILED,
+    [COMPARISON_CLEARED] = RULING_PASSED,
+    [COMPARISON_INCONCLUSIVE] = RULING_NO_VERDICT,
+};
+
 Ruling *comparison_ruling(const Comparison *comparison)
 {
-    static const RulingOutcome outcomes[] = {[COMPARISON_REGRESSION] = RULING_FAILED,
-                                             [COMPARISON_CLEARED] = RULING_PASSED,
-                                             [COMPARISON_INCONCLUSIVE] = RULING_NO_VERDICT};
     Pool *pool = comparison->pool;
     char *text = NULL;
     size_t size = 0;
@@ -24,7 +27,7 @@ Ruling *comparison_ruling(const Comparison *comparison)
     pool_keep(pool, text, free);
     Ruling *ruling = pool_alloc(pool, sizeof *ruling);
     /* The text's first line is the headline. */
-    *ruling = (Ruling){"comparison", "new against base", outcomes[comparison->verdict],
+    *ruling = (Ruling){"comparison", "new against base", verdict_outcomes[comparison->verdict],
                        pool_text(pool, comparison_headline(comparison)),
                        text && strchr(text, '\n') ? g_strchomp(strchr(text, '\n') + 1) : NULL};
     return ruling;
@@ -42,8 +45,7 @@ static void append_metrics(GString *out, const Comparison *comparison, bool want
                          "|---|--:|--:|---|---|\n");
     for (size_t i = 0; i < comparison->metrics->len; i++) {
         const MetricChange *metric = comparison->metrics->pdata[i];
-        if (is_prominent(metric) != wants_prominent ||
-            (metric->base == 0 && metric->new == 0 && !metric->is_primary))
+        if (is_prominent(metric) != wants_prominent || !metric_has_row(metric))
             continue;
         g_autofree char *label = metric_label(metric->name);
         g_autofree char *change = change_text(metric, metric->added);
@@ -65,9 +67,7 @@ static void append_culprits(GString *out, const Comparison *comparison, const GP
                            heading);
     for (size_t i = 0; i < MIN(culprits->len, SHOWN_CULPRITS); i++) {
         const Culprit *culprit = culprits->pdata[i];
-        g_autofree char *added =
-            change_text(&(MetricChange){.unit = culprit_unit(comparison, culprit)},
-                        comparison_interval(comparison, culprit->added));
+        g_autofree char *added = culprit_added_text(comparison, culprit);
         markdown_code(g_string_append(out, "| "), culprit->frame);
         g_string_append(out, " | ");
         if (culprit->caller)
@@ -97,13 +97,13 @@ static void append_differences(GString *out, const GPtrArray *differences, const
 void comparison_append_markdown(GString *out, const Comparison *comparison, const char *title,
                                 const GPtrArray *gates)
 {
-    const Ruling *own = comparison_ruling(comparison);
+    g_autofree char *headline = comparison_headline(comparison);
     g_autofree char *tally = rulings_tally(gates);
-    markdown_heading(out, MAX(own->outcome, rulings_worst(gates)), title);
+    markdown_heading(out, MAX(verdict_outcomes[comparison->verdict], rulings_worst(gates)), title);
     g_string_append_printf(
         out, "%s%s%s\n\nNew against base: ", comparison_verdict_names[comparison->verdict],
         gates->len ? "; gates: " : "", tally);
-    markdown_text(out, own->message);
+    markdown_text(out, headline);
     g_string_append(out, "\n\n");
     append_metrics(out, comparison, true);
     append_culprits(out, comparison, comparison->culprits, "dearer method");

@@ -15,11 +15,11 @@ static void print_metrics(const Comparison *comparison, FILE *out)
     g_autoptr(Table) table = TABLE_NEW("metric", ">base", ">new", "change (95% interval)", "");
     for (size_t i = 0; i < comparison->metrics->len; i++) {
         const MetricChange *metric = comparison->metrics->pdata[i];
+        if (!metric_has_row(metric))
+            continue;
         g_autofree char *label = metric_label(metric->name);
         g_autofree char *change = change_text(metric, metric->added);
         bool is_noise = metric->outcome == CHANGE_UNCLEAR && !metric->is_primary;
-        if (metric->base == 0 && metric->new == 0 && !metric->is_primary)
-            continue;
         table_add(table, "%s", label);
         table_add(table, "%s", metric_value_text(metric->base, metric->unit).text);
         table_add(table, "%s", metric_value_text(metric->new, metric->unit).text);
@@ -42,9 +42,7 @@ static void print_culprits(const Comparison *comparison, const GPtrArray *culpri
     for (size_t i = 0; i < MIN(culprits->len, SHOWN_CULPRITS); i++) {
         const Culprit *culprit = culprits->pdata[i];
         const StackCounts *counts = culprit->counts;
-        MetricChange in_units = {.unit = culprit_unit(comparison, culprit)};
-        g_autofree char *added =
-            change_text(&in_units, comparison_interval(comparison, culprit->added));
+        g_autofree char *added = culprit_added_text(comparison, culprit);
         text_print_line(out, "  %s %s %s, %s of its cost: %s", counts->role,
                         resource_infos[counts->resource].label, added,
                         units_percent(fabs(culprit->added.value) / counts->base_cost).text,

@@ -16,6 +16,12 @@ extern const char *const comparison_verdict_names[];
 /* "server CPU per message" */
 char *metric_label(const char *name);
 
+/* Tables leave out what is zero on both sides, unless it has to be cleared. */
+static inline bool metric_has_row(const MetricChange *metric)
+{
+    return metric->is_primary || metric->base != 0 || metric->new != 0;
+}
+
 static inline UnitText metric_value_text(double value, const char *unit)
 {
     return metric_format("", unit, value);
@@ -23,6 +29,9 @@ static inline UnitText metric_value_text(double value, const char *unit)
 
 /* "+5.8% (3.1 to 8.5)" of the base's cost, or where that says little "+12 ns (3 ns to 21 ns)". */
 char *change_text(const MetricChange *metric, Interval added);
+
+/* "+12 ns (3 ns to 21 ns)" */
+char *culprit_added_text(const Comparison *comparison, const Culprit *culprit);
 
 /* "5.1 us in Foo.bar, called from Baz.qux" */
 char *culprit_text(const Comparison *comparison, const Culprit *culprit);

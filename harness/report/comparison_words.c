@@ -31,12 +31,20 @@ static char *signed_text(double value, const char *unit)
     return g_strconcat(value < 0 ? "-" : "+", metric_value_text(fabs(value), unit).text, NULL);
 }
 
-char *change_text(const MetricChange *metric, Interval added)
+static char *interval_text(Interval added, const char *unit)
 {
     if (isnan(added.value))
         return g_strdup("n/a");
+    g_autofree char *value = signed_text(added.value, unit);
+    g_autofree char *low = signed_text(added.low, unit);
+    g_autofree char *high = signed_text(added.high, unit);
+    return isnan(added.low) ? g_strdup(value) : g_strdup_printf("%s (%s to %s)", value, low, high);
+}
+
+char *change_text(const MetricChange *metric, Interval added)
+{
     bool has_bounds = !isnan(added.low);
-    if (metric->base > 0 && metric->base >= metric->reference) {
+    if (!isnan(added.value) && metric->base > 0 && metric->base >= metric->reference) {
         double percent = 100 / metric->base;
         if (has_bounds && added.high * percent > 1000 && added.low < 0)
             return g_strdup_printf("%+.1f%% (no useful bounds)", added.value * percent);
@@ -44,10 +52,13 @@ char *change_text(const MetricChange *metric, Interval added)
                                             added.low * percent, added.high * percent)
                           : g_strdup_printf("%+.1f%%", added.value * percent);
     }
-    g_autofree char *value = signed_text(added.value, metric->unit);
-    g_autofree char *low = signed_text(added.low, metric->unit);
-    g_autofree char *high = signed_text(added.high, metric->unit);
-    return has_bounds ? g_strdup_printf("%s (%s to %s)", value, low, high) : g_strdup(value);
+    return interval_text(added, metric->unit);
+}
+
+char *culprit_added_text(const Comparison *comparison, const Culprit *culprit)
+{
+    return interval_text(comparison_interval(comparison, culprit->added),
+                         culprit_unit(comparison, culprit));
 }
 
 /* "Foo.bar" of "org.example.Foo.bar". */

@@ -3,7 +3,6 @@
 
 #include "verdict/results.h"
 
-#define RESULTS_FILE "results.json"
 #define REPORT_FILE "report.html"
 
 /* With the views that the files below need. */

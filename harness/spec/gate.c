@@ -33,11 +33,6 @@ static bool take(const char **at, const char *word)
     return true;
 }
 
-static int compare_names(const void *left, const void *right)
-{
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 static bool take_metric(Pool *pool, const char **at, GHashTable *units, Gate *gate, GError **error)
 {
     g_autofree char *written = g_strndup(*at, strcspn(*at, BLANKS "[<>=!"));
@@ -46,7 +41,7 @@ static bool take_metric(Pool *pool, const char **at, GHashTable *units, Gate *ga
     take(at, written);
     unsigned count = 0;
     g_autofree const char **names = (const char **)g_hash_table_get_keys_as_array(units, &count);
-    qsort(names, count, sizeof *names, compare_names);
+    qsort(names, count, sizeof *names, text_compare_items);
     const char *found = g_hash_table_contains(units, written) ? written : NULL;
     for (size_t i = 0; !found && i < count; i++)
         if (g_ascii_strcasecmp(names[i], written) == 0)

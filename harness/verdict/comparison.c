@@ -305,6 +305,5 @@ bool evidence_check_comparable(const Evidence *evidence, const char *const *vari
         if (i != bases && !check_pair(evidence_at(evidence, i < bases ? 0 : bases),
                                       evidence_at(evidence, i), NULL, error))
             return false;
-    return !varied ||
-           check_pair(evidence_at(evidence, 0), evidence_at(evidence, bases), varied, error);
+    return check_pair(evidence_at(evidence, 0), evidence_at(evidence, bases), varied, error);
 }

@@ -61,7 +61,7 @@ const MethodChanges *comparison_methods(const Comparison *comparison, const Metr
 Interval comparison_interval(const Comparison *comparison, Estimate added);
 
 /* Fails, naming the difference, unless all runs of a side have one environment, and the sides
- * differ only at or below the paths in `varied`, or anywhere if that is NULL. */
+ * differ only at or below the paths in `varied`. */
 bool evidence_check_comparable(const Evidence *evidence, const char *const *varied, GError **error);
 
 /* The share of a cost that a method which the base lacks needs, to be named four times in five

@@ -436,7 +436,8 @@ Attribution *culprits_find(Pool *pool, const StackCounts *counts, double rate, i
         return result;
     search = screen_methods(pool, result, rate, true);
     search.sign = total_sign;
-    g_ptr_array_set_size(result->moved, total_sign > 0 ? 0 : (gint)result->moved->len);
+    if (total_sign > 0)
+        g_ptr_array_set_size(result->moved, 0);
     find_blame(search, unexplained);
     for (size_t i = 0; i < counts->methods->len; i++)
         if (search.signs[i] == total_sign)

@@ -374,9 +374,11 @@ GPtrArray *history_runs_to_accept(const History *history, const char *name, GErr
         first = run;
     }
     GPtrArray *runs = pool_array(history->pool);
-    for (size_t i = 0; i < history->groups->len; i++)
-        if (run_to_accept(history->groups->pdata[i], name))
-            g_ptr_array_add(runs, run_to_accept(history->groups->pdata[i], name));
+    for (size_t i = 0; i < history->groups->len; i++) {
+        StoredRun *run = run_to_accept(history->groups->pdata[i], name);
+        if (run)
+            g_ptr_array_add(runs, run);
+    }
     if (!runs->len && first && first->start_ms)
         g_ptr_array_add(runs, (StoredRun *)first);
     if (!runs->len)

@@ -21,11 +21,6 @@ static char *lasting_name(const Profile *profile, const Frame *frame)
     return g_strconcat(name, frame_suffixes[frame_type_merged(frame->type)], NULL);
 }
 
-static int compare_texts(const void *left, const void *right)
-{
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 /* Adds the names to `sorted`, and gives for each of the profile's frames the place of its own. */
 static uint32_t *rank_frames(const Selection *selection, GPtrArray *sorted)
 {
@@ -42,13 +37,14 @@ static uint32_t *rank_frames(const Selection *selection, GPtrArray *sorted)
             g_ptr_array_add(sorted, g_strdup(name));
         }
     }
-    g_ptr_array_sort(sorted, compare_texts);
+    g_ptr_array_sort(sorted, text_compare_items);
     uint32_t *ranks = g_new0(uint32_t, of_frames->len + 1);
     for (size_t i = 0; i < of_frames->len; i++) {
         /* Among equal names the search always ends at the same one. */
-        void **found = of_frames->pdata[i] ? bsearch(&of_frames->pdata[i], sorted->pdata,
-                                                     sorted->len, sizeof(char *), compare_texts)
-                                           : sorted->pdata;
+        void **found = of_frames->pdata[i]
+                           ? bsearch(&of_frames->pdata[i], sorted->pdata, sorted->len,
+                                     sizeof(char *), text_compare_items)
+                           : sorted->pdata;
         ranks[i] = (uint32_t)(found - sorted->pdata);
     }
     return ranks;

@@ -14,7 +14,7 @@ static bool has_file(const char *folder, const char *name)
 
 bool run_is_pruned(const char *path)
 {
-    return has_file(path, "results.json") &&
+    return has_file(path, RESULTS_FILE) &&
            (has_file(path, PRUNED_MARK) ||
             (!has_file(path, "nodes") && !has_file(path, "series.jsonl")));
 }

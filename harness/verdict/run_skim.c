@@ -146,7 +146,7 @@ static const char *read_results(RunSkim *skim, const StoredRun *run)
     };
     static const char *const keys[COUNT] = {"metrics", "valid", "problems"};
     JsonSpan of[COUNT];
-    const char *fault = find_in_file(skim->file, run, "results.json", keys, COUNT, of);
+    const char *fault = find_in_file(skim->file, run, RESULTS_FILE, keys, COUNT, of);
     if (fault)
         return figure_unknown("%s; 'report' makes it again", fault).reason;
     if (!of[METRICS].start)

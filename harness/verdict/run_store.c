@@ -313,11 +313,13 @@ double stored_run_grain(StoredRun *run, const char *metric)
 
 const json_t *stored_run_results(StoredRun *run)
 {
-    g_autofree char *path = g_build_filename(run->path, "results.json", NULL);
+    if (run->results)
+        return run->results;
+    g_autofree char *path = g_build_filename(run->path, RESULTS_FILE, NULL);
     g_autofree char *text = NULL;
     size_t size = 0;
     /* Once there have been threads, jansson's own reader takes a lock for every byte. */
-    if (!run->results && g_file_get_contents(path, &text, &size, NULL))
+    if (g_file_get_contents(path, &text, &size, NULL))
         run->results = json_loadb(text, size, 0, NULL);
     return run->results;
 }

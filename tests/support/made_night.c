@@ -4,6 +4,7 @@
 
 #include "profile/java_names.h"
 #include "spec/metric_kinds.h"
+#include "support/made_evidence.h"
 #include "verdict/kept_stacks.h"
 
 const char *commit_of(int night)
@@ -13,8 +14,7 @@ const char *commit_of(int night)
 
 double noisy(GRand *random, double deviation)
 {
-    double radius = sqrt(-2 * log(1 - g_rand_double(random)));
-    return 1 + deviation * radius * cos(2 * G_PI * g_rand_double(random));
+    return 1 + deviation * random_normal(random);
 }
 
 static json_t *stacks_of(double digest_us)
